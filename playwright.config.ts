@@ -1,0 +1,14 @@
+import { defineConfig } from "@playwright/test";
+import { chromiumLaunchOptions } from "./scripts/chromium.ts";
+
+// OpenFHE takes seconds for each ciphertext and fills every core, hence the limits and one worker.
+export default defineConfig({
+  testDir: "e2e",
+  testMatch: "*.spec.ts",
+  workers: 1,
+  timeout: 300_000,
+  expect: { timeout: 120_000 },
+  forbidOnly: true,
+  reporter: "list",
+  use: { launchOptions: await chromiumLaunchOptions(), screenshot: "only-on-failure" },
+});

@@ -1,0 +1,61 @@
+import { openfhePython } from "../server/toolchain/python.ts";
+import { type Environment, run } from "./run.ts";
+import { pathWith } from "./tools/path.ts";
+import { pythonToolsFolder } from "./tools/python.ts";
+import { rustEnvironment } from "./tools/rust.ts";
+
+export interface Check {
+  /** Whether the check reads dist/. */
+  needsBuild?: true;
+  /** Installs the check's tools, and gives the environment that finds them. */
+  setUp?(): Promise<Environment>;
+  /** Each is a program and its arguments, parted by spaces. */
+  commands: readonly string[];
+}
+
+async function pythonTools(): Promise<Environment> {
+  return { PATH: pathWith([await pythonToolsFolder()]) };
+}
+
+/** The server would install OpenFHE itself, but against some test's time limit. */
+async function openfhe(): Promise<Environment> {
+  await openfhePython();
+  return {};
+}
+
+/** Everything that `npm test` runs, quickest first. */
+export const CHECKS: Record<string, Check> = {
+  biome: { commands: ["biome check --error-on-warnings"] },
+  rustfmt: { setUp: rustEnvironment, commands: ["cargo fmt --all --check"] },
+  clippy: {
+    setUp: rustEnvironment,
+    commands: [
+      "cargo clippy --workspace --locked --quiet --all-targets -- -D warnings",
+      "cargo clippy --workspace --locked --quiet --target wasm32-unknown-unknown -- -D warnings",
+    ],
+  },
+  ruff: { setUp: pythonTools, commands: ["ruff check", "ruff format --check"] },
+  tsc: {
+    needsBuild: true,
+    commands: [
+      "tsc --noEmit --project tsconfig.json",
+      "tsc --noEmit --project tsconfig.scripts.json",
+      "tsc --noEmit --project web/app/tsconfig.json",
+    ],
+  },
+  mypy: { setUp: pythonTools, commands: ["mypy"] },
+  cargo: { setUp: rustEnvironment, commands: ["cargo test --workspace --locked --quiet"] },
+  quick: { needsBuild: true, commands: ["vitest run --project quick"] },
+  pytest: { needsBuild: true, setUp: pythonTools, commands: ["pytest"] },
+  openfhe: { needsBuild: true, setUp: openfhe, commands: ["vitest run --project openfhe"] },
+  playwright: { needsBuild: true, setUp: openfhe, commands: ["playwright test"] },
+};
+
+/** Runs a check's commands in turn, and throws at the first that fails. */
+export async function runCheck(check: Check): Promise<void> {
+  const env = await check.setUp?.();
+  for (const command of check.commands) {
+    const [program, ...args] = command.split(" ");
+    await run(program, args, env);
+  }
+}

@@ -1,0 +1,13 @@
+import { nodeStep } from "../build/node.ts";
+import { pageStep } from "../build/page.ts";
+import { runIfStale } from "../build/step.ts";
+import { wasmStep } from "../build/wasm.ts";
+import { ROOT } from "../root.ts";
+import { select } from "../select.ts";
+
+const STEPS = { wasm: wasmStep, node: nodeStep, page: pageStep };
+
+/** `npm run build [-- STEP...]`: brings dist/ up to date. */
+export async function build(names: string[] = []): Promise<void> {
+  for (const [name, step] of select(STEPS, names)) await runIfStale(ROOT, name, step);
+}

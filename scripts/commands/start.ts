@@ -1,0 +1,9 @@
+import { COMMAND } from "../build/node.ts";
+import { handOver } from "../run.ts";
+import { build } from "./build.ts";
+
+/** `npm start [-- OPTIONS]`: builds, then runs `veilcast serve`. */
+export async function start(args: string[]): Promise<void> {
+  await build();
+  await handOver(process.execPath, [COMMAND, "serve", ...args]);
+}

@@ -1,0 +1,19 @@
+// The entry of every npm script. It is plain JavaScript because it runs before node_modules exists.
+import { spawnSync } from "node:child_process";
+import { fileURLToPath } from "node:url";
+import { packagesAreCurrent } from "./packages.js";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+if (!packagesAreCurrent(root)) {
+  console.error("veilcast: installing npm packages");
+  const { status } = spawnSync("npm", ["ci", "--include=dev", "--no-audit", "--no-fund"], {
+    cwd: root,
+    stdio: ["ignore", process.stderr, process.stderr],
+  });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const { register } = await import("tsx/esm/api");
+register();
+await import("./dispatch.ts");

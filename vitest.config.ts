@@ -1,0 +1,36 @@
+import { defineConfig } from "vitest/config";
+
+const FOLDERS = "{bench,scripts,server,web}";
+const OPENFHE_TESTS = `${FOLDERS}/**/*.openfhe.test.ts`;
+const FIVE_MINUTES = 300_000;
+
+export default defineConfig({
+  // Makes `#platform` resolve to its source, as the code under test does.
+  ssr: { resolve: { conditions: ["source", "node"] } },
+  test: {
+    allowOnly: false,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "quick",
+          include: [`${FOLDERS}/**/*.test.ts`],
+          exclude: [OPENFHE_TESTS, "**/node_modules/**"],
+          testTimeout: 30_000,
+          hookTimeout: 30_000,
+        },
+      },
+      {
+        extends: true,
+        test: {
+          name: "openfhe",
+          include: [OPENFHE_TESTS],
+          // One file at a time: each starts workers that take a core and gigabytes apiece.
+          poolOptions: { forks: { singleFork: true } },
+          testTimeout: FIVE_MINUTES,
+          hookTimeout: FIVE_MINUTES,
+        },
+      },
+    ],
+  },
+});
