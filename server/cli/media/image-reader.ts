@@ -1,0 +1,55 @@
+import { readFile } from "node:fs/promises";
+import sharp from "sharp";
+import { checkFrameSize } from "./limits.ts";
+import type { Picture, Source } from "./types.ts";
+
+/** Decodes an image to upright 8-bit grey or sRGB, with its alpha set aside. */
+export async function openImage(path: string): Promise<Source> {
+  const file = await readFile(path);
+  // Our own size limit is the tighter one, and its message gives the numbers.
+  const image = sharp(file, { autoOrient: true, limitInputPixels: false });
+  const { format, pages = 1, space, hasAlpha, autoOrient: size } = await image.metadata();
+
+  const frameCount = format === "png" ? countPngFrames(file) : pages;
+  if (frameCount > 1) {
+    throw new Error(`it holds ${frameCount} frames; convert it to Y4M to process them all`);
+  }
+  const shape = { ...size, channels: space === "b-w" || space === "grey16" ? 1 : 3 };
+  checkFrameSize(shape);
+
+  // Left at 16 bits, sharp would convert an embedded profile to Display P3 rather than sRGB.
+  if (space === "rgb16") image.pipelineColourspace("srgb");
+  const rgba = await image.toColourspace("srgb").ensureAlpha().raw().toBuffer();
+  const picture: Picture = {
+    frame: { ...shape, data: pickChannels(rgba, 0, shape.channels) },
+    alpha: hasAlpha ? pickChannels(rgba, 3, 1) : undefined,
+  };
+  return {
+    shape,
+    frameCount,
+    async *pictures() {
+      yield picture;
+    },
+    async close() {},
+  };
+}
+
+function pickChannels(rgba: Uint8Array, first: number, count: number): Uint8Array {
+  const picked = new Uint8Array((rgba.length / 4) * count);
+  for (let from = first, to = 0; to < picked.length; from += 4) {
+    for (let channel = 0; channel < count; channel++) picked[to++] = rgba[from + channel];
+  }
+  return picked;
+}
+
+/** sharp takes an animated PNG for a still one, so look for the chunk that counts its frames. */
+function countPngFrames(png: Buffer): number {
+  const signatureBytes = 8;
+  const chunkOverhead = 12;
+  let at = signatureBytes;
+  while (at + chunkOverhead <= png.length) {
+    if (png.toString("latin1", at + 4, at + 8) === "acTL") return png.readUInt32BE(at + 8) || 1;
+    at += chunkOverhead + png.readUInt32BE(at);
+  }
+  return 1;
+}
