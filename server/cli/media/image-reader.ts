@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import sharp from "sharp";
+import { failure } from "../errors.ts";
 import { checkFrameSize } from "./limits.ts";
 import type { Picture, Source } from "./types.ts";
 
@@ -17,9 +18,8 @@ export async function openImage(path: string): Promise<Source> {
   const shape = { ...size, channels: space === "b-w" || space === "grey16" ? 1 : 3 };
   checkFrameSize(shape);
 
-  // Left at 16 bits, sharp would convert an embedded profile to Display P3 rather than sRGB.
-  if (space === "rgb16") image.pipelineColourspace("srgb");
-  const rgba = await image.toColourspace("srgb").ensureAlpha().raw().toBuffer();
+  image.toColourspace("srgb").ensureAlpha().raw();
+  const rgba = await image.toBuffer().catch(failure("it is damaged or truncated"));
   const picture: Picture = {
     frame: { ...shape, data: pickChannels(rgba, 0, shape.channels) },
     alpha: hasAlpha ? pickChannels(rgba, 3, 1) : undefined,
