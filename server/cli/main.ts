@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { constants } from "node:os";
+import { describeError } from "./errors.ts";
+import { createProgram } from "./program.ts";
+
+const SHUTDOWN_GRACE_MS = 5000;
+
+const interruption = new AbortController();
+let failureCode = 1;
+
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  // A repeat must not cut the clean-up short: under npm, one Ctrl-C arrives twice.
+  process.on(name, () => {
+    failureCode = 128 + constants.signals[name];
+    interruption.abort(new Error(`interrupted by ${name}`));
+    setTimeout(() => process.exit(failureCode), SHUTDOWN_GRACE_MS).unref();
+  });
+}
+
+try {
+  await createProgram(interruption.signal).parseAsync();
+} catch (error) {
+  // After an interruption, whatever failed first is only a symptom of it.
+  console.error(`error: ${describeError(interruption.signal.reason ?? error)}`);
+  process.exitCode = failureCode;
+}
