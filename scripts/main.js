@@ -1,4 +1,5 @@
 // The entry of every npm script. It is plain JavaScript because it runs before node_modules exists.
+// package.json starts it with `exec`, or the shell in between would swallow npm's signals.
 import { spawnSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { packagesAreCurrent } from "./packages.js";
