@@ -13,7 +13,7 @@ export async function openfhePython(): Promise<string> {
   if (process.platform !== "linux" || process.arch !== "x64") {
     throw new Error(
       `The openfhe engine needs Linux on x86-64, and this is ${process.platform} on ${process.arch}. ` +
-        "Run the server on such a machine; clients run anywhere.",
+        "Clients run anywhere, and can connect to a server on another machine.",
     );
   }
   const folder = await installOnce({
