@@ -1,0 +1,19 @@
+import { samplesFromRgba } from "../frames/samples.ts";
+import type { Feed } from "../stream/streamer.ts";
+import { contextOf, resize } from "../view/canvas.ts";
+import type { Source } from "./source.ts";
+
+/** Reads a source's picture as samples of the size and colour that a job asks for. */
+export function feedFrom(source: Source): Feed {
+  const context = contextOf(document.createElement("canvas"), { willReadFrequently: true });
+  return {
+    name: source.name,
+    position: () => source.position(),
+    capture({ width, height, channels = 1 }) {
+      resize(context.canvas, { width, height });
+      source.paint(context);
+      const { data } = context.getImageData(0, 0, width, height);
+      return { width, height, channels, data: samplesFromRgba(data, channels) };
+    },
+  };
+}

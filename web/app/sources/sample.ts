@@ -1,0 +1,26 @@
+import { centreCrop } from "../frames/crop.ts";
+import { drawHarbour, HARBOUR_SIZE } from "./harbour.ts";
+import { FRAME_RATE, type Source } from "./source.ts";
+
+/** The sample clip, drawn on demand at the size asked for. */
+export async function openSample(): Promise<Source> {
+  const start = performance.now();
+  const position = (): number => Math.floor(((performance.now() - start) / 1000) * FRAME_RATE);
+  return {
+    name: "Sample clip",
+    still: false,
+    position,
+    paint(context) {
+      const crop = centreCrop(HARBOUR_SIZE, context.canvas);
+      const scale = context.canvas.width / crop.width;
+      context.save();
+      context.scale(scale, scale);
+      context.translate(-crop.x, -crop.y);
+      drawHarbour(context, position() / FRAME_RATE);
+      context.restore();
+    },
+    close() {
+      // A drawing holds nothing to release.
+    },
+  };
+}
