@@ -1,0 +1,48 @@
+import type { Bank, FrameStats, Info } from "veilcast";
+import { byId, setProgress, setText } from "./dom.ts";
+import { formatBytes, formatCount, formatDuration, formatRate, UNMEASURED } from "./format.ts";
+
+const TIMED_STEPS = ["encrypt", "prepare", "finish", "decrypt"] as const;
+
+/** The server names the bank's capacity, so it must not decide how many elements are made. */
+const MOST_BANK_CELLS = 32;
+
+export interface FrameCost extends FrameStats {
+  latencyMs: number;
+}
+
+export function showInfo(info: Info | undefined): void {
+  setText("lane", info?.lane ?? UNMEASURED);
+  setText("engine", info?.engine ?? UNMEASURED);
+  setText("backend", info?.backend ?? UNMEASURED);
+  setText("key-bytes", info ? formatBytes(info.keyBytes) : UNMEASURED);
+  setText("ciphertexts", info ? `${formatCount(info.ciphertexts, "ciphertext")} a frame` : "");
+}
+
+export function showRate(perSecond: number | undefined): void {
+  setText("rate", perSecond === undefined ? UNMEASURED : formatRate(perSecond));
+}
+
+export function showCost(cost: FrameCost | undefined): void {
+  setText("latency", cost ? formatDuration(cost.latencyMs) : UNMEASURED);
+  setText("bytes-up", cost ? (cost.bytesUp / cost.pixels).toFixed(2) : UNMEASURED);
+  setText("bytes-down", cost ? (cost.bytesDown / cost.pixels).toFixed(2) : UNMEASURED);
+  const longest = Math.max(...TIMED_STEPS.map((step) => cost?.[`${step}Ms`] ?? 0));
+  for (const step of TIMED_STEPS) {
+    const ms = cost?.[`${step}Ms`];
+    setText(`${step}-time`, ms === undefined ? UNMEASURED : formatDuration(ms));
+    setProgress(`${step}-bar`, ms ? ms / longest : 0);
+  }
+}
+
+export function showBank(bank: Bank | undefined): void {
+  setText("bank", bank ? `${bank.ready} of ${bank.capacity} ready` : UNMEASURED);
+  const length = Math.min(bank?.capacity ?? 0, MOST_BANK_CELLS);
+  const filled = bank ? Math.ceil((bank.ready * length) / bank.capacity) : 0;
+  const cells = Array.from({ length }, (_, index) => {
+    const cell = document.createElement("span");
+    cell.classList.toggle("ready", index < filled);
+    return cell;
+  });
+  byId("bank-cells").replaceChildren(...cells);
+}

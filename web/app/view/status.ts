@@ -1,0 +1,57 @@
+import type { Progress } from "veilcast";
+import type { Source } from "../sources/source.ts";
+import type { Streamer } from "../stream/streamer.ts";
+import { byId, setProgress, setText } from "./dom.ts";
+import { formatCount, formatDuration } from "./format.ts";
+
+const HEADLINES = {
+  connecting: "Setting up this visit's keys",
+  configuring: "Changing settings",
+  refused: "Settings refused",
+  lost: "Not connected",
+  paused: "Paused",
+  waiting: "Waiting for a source",
+  streaming: "Streaming",
+  processing: "Processing the image",
+  done: "Image done",
+};
+
+type Activity = keyof typeof HEADLINES;
+
+function activityOf(streamer: Streamer, source: Source | undefined): Activity {
+  if (streamer.phase !== "ready") return streamer.phase;
+  if (streamer.paused) return "paused";
+  if (!source) return "waiting";
+  if (!source.still) return "streaming";
+  return streamer.inFlight.length > 0 ? "processing" : "done";
+}
+
+/** What the result pane says while it has nothing for the current settings. */
+function placeholderFor(activity: Activity): string {
+  const computing = activity === "streaming" || activity === "processing";
+  return computing ? "The server is computing" : HEADLINES[activity];
+}
+
+/** Says what the page is doing, and how long the oldest frame has been away. */
+export function showStatus(streamer: Streamer, source: Source | undefined, now: number): void {
+  const activity = activityOf(streamer, source);
+  const { inFlight } = streamer;
+  setText("status", HEADLINES[activity]);
+  byId("status").dataset.state = activity;
+  byId("status").dataset.inFlight = String(inFlight.length);
+  setText("pause", streamer.paused ? "Resume" : "Pause");
+  setText(
+    "in-flight",
+    inFlight.length > 0
+      ? `${formatCount(inFlight.length, "frame")} out · ${formatDuration(now - inFlight[0].sentAt)}`
+      : "",
+  );
+  setText("result-empty", placeholderFor(activity));
+  byId("frame-progress").hidden = inFlight.length === 0;
+}
+
+/** Shows how far the oldest frame has come. Without a report, the bar shows only that it waits. */
+export function showFrameProgress(progress?: Progress): void {
+  const underWay = progress && progress.done > 0 && progress.done < progress.total;
+  setProgress("frame-progress", underWay ? progress.done / progress.total : undefined);
+}

@@ -1,0 +1,23 @@
+import { fileURLToPath } from "node:url";
+import { defineConfig } from "vite";
+
+const SERVER = "http://127.0.0.1:8420";
+
+export default defineConfig({
+  root: fileURLToPath(new URL(".", import.meta.url)),
+  base: "./",
+  worker: { format: "es" },
+  build: {
+    outDir: "../../dist/page",
+    emptyOutDir: true,
+    target: "es2022",
+    // The content security policy refuses scripts and Wasm from data: addresses.
+    assetsInlineLimit: 0,
+  },
+  server: {
+    proxy: {
+      "^/stream$": { target: SERVER, ws: true },
+      "^/pipelines$": { target: SERVER },
+    },
+  },
+});
