@@ -1,0 +1,101 @@
+//! The core's surface for TypeScript. The friendly API lives in `web/sdk`.
+
+mod client;
+mod server;
+
+use veilcast_core::preset::Preset;
+use veilcast_core::rlwe::KeyPlace;
+use veilcast_core::wire::{self, KeyPiece, Kind, Reader};
+use veilcast_core::{Error, deflation};
+use wasm_bindgen::prelude::*;
+
+/// The word that holds the wire prime.
+type Narrow = u32;
+
+type Result<T> = core::result::Result<T, Refusal>;
+
+/// A core error on its way to becoming a JavaScript exception.
+pub struct Refusal(Error);
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<Refusal> for JsValue {
+    fn from(Refusal(error): Refusal) -> Self {
+        JsError::new(&error.to_string()).into()
+    }
+}
+
+fn exactly<'a, T, const N: usize>(values: &'a [T], what: &'static str) -> Result<&'a [T; N]> {
+    Ok(values.as_array().ok_or(Error::Range(what))?)
+}
+
+/// The kinds of message on a socket.
+#[wasm_bindgen]
+pub enum MessageKind {
+    Control,
+    KeyPiece,
+    Ciphertext,
+    Reply,
+}
+
+/// Checks a message's magic number and version, and gives its kind.
+#[wasm_bindgen(js_name = messageKind)]
+pub fn message_kind(head: &[u8]) -> Result<MessageKind> {
+    match Reader::new(head).kind()? {
+        Kind::Control => Ok(MessageKind::Control),
+        Kind::KeyPiece => Ok(MessageKind::KeyPiece),
+        Kind::Ciphertext => Ok(MessageKind::Ciphertext),
+        Kind::Reply => Ok(MessageKind::Reply),
+        Kind::Sealed => Err(Error::Kind.into()),
+    }
+}
+
+/// The bytes that go before a control message's JSON.
+#[wasm_bindgen(js_name = controlEnvelope)]
+pub fn control_envelope() -> Vec<u8> {
+    wire::envelope(Kind::Control)
+}
+
+/// The turn at which each grey level travels into a bootstrap.
+#[wasm_bindgen(js_name = arcsineTable)]
+pub fn arcsine_table() -> Vec<u32> {
+    deflation::arcsine_table().into()
+}
+
+/// The finest rounding of a ciphertext or a reply.
+#[wasm_bindgen(js_name = maxBits)]
+pub fn max_bits() -> u32 {
+    wire::MAX_BITS
+}
+
+/// One of the core's own presets.
+#[wasm_bindgen(js_name = Preset)]
+pub struct NamedPreset(&'static Preset);
+
+#[wasm_bindgen(js_class = Preset)]
+impl NamedPreset {
+    #[wasm_bindgen(constructor)]
+    pub fn new(name: &str) -> Result<Self> {
+        Ok(Self(Preset::named(name)?))
+    }
+
+    #[wasm_bindgen(getter)]
+    pub fn degree(&self) -> usize {
+        self.0.degree()
+    }
+
+    #[wasm_bindgen(getter, js_name = keyPieces)]
+    pub fn key_pieces(&self) -> usize {
+        KeyPlace::count(self.0)
+    }
+
+    /// The bytes in all the pieces of a key set.
+    #[wasm_bindgen(js_name = keyBytes)]
+    pub fn key_bytes(&self) -> Result<usize> {
+        (0..self.key_pieces()).map(|index| Ok(KeyPiece::size(self.0, index)?)).sum()
+    }
+}

@@ -1,0 +1,82 @@
+use core::array::from_fn;
+
+use super::pad::Pad;
+use crate::error::{Error, Result, ensure};
+use crate::ring::lanes::{Lanes, U32x4};
+use crate::ring::{Coefficients, ForwardNtt, Modulus, Word};
+use crate::rlwe::{Secret, SecretKey};
+use crate::wire::{Packed, Reply};
+
+/// How a reply's turns become samples: `low + ⌊span·(turn + origin)⌋`, clamped to 0..255.
+#[derive(Debug, Clone, Copy)]
+pub struct Decoding {
+    /// The turn that brings the least result's lower rounding edge to zero.
+    pub origin: u32,
+    /// The grey levels in one whole turn.
+    pub span: u16,
+    /// The least result.
+    pub low: i16,
+}
+
+/// Decrypts the server's replies.
+pub struct Decryptor<W: Word> {
+    forward: ForwardNtt<W>,
+    pad: Pad<W>,
+}
+
+impl<W: Word> Decryptor<W> {
+    /// A decryptor for replies under `key`'s main secret.
+    pub fn new(key: &SecretKey) -> Self {
+        let forward = ForwardNtt::new(Modulus::new(key.preset().wire_prime), key.preset().degree());
+        Self { pad: Pad::new(key, Secret::Main, &forward), forward }
+    }
+
+    /// Fills `samples`, which must have the reply's length. Whether it succeeds, and how long it
+    /// takes, depend on the reply's header alone.
+    pub fn decrypt(&mut self, reply: &Reply, decoding: Decoding, samples: &mut [u8]) -> Result<()> {
+        ensure(reply.c0.count == samples.len(), Error::Unexpected("the reply's length"))?;
+        let modulus = self.pad.modulus;
+        let pad = self.pad.of(|c1| {
+            reply.c1.read(0, c1);
+            for words in c1.as_chunks_mut().0 {
+                *words =
+                    modulus.at_turn(W::Lanes::new(*words) << (W::BITS - reply.c1.bits)).words();
+            }
+            self.forward.apply(Coefficients(c1))
+        });
+        let [origin, span, low] =
+            [decoding.origin, decoding.span.into(), decoding.low as u32].map(U32x4::splat);
+        unmask(&modulus, &reply.c0, pad, samples, |turn| (turn + origin).mul_high(span) + low);
+        Ok(())
+    }
+}
+
+/// Adds `c0` to the pad, and clamps what `decode` makes of each sum's top 32 bits.
+#[inline(always)]
+pub(super) fn unmask<W: Word>(
+    modulus: &Modulus<W>,
+    c0: &Packed,
+    pad: &[W],
+    samples: &mut [u8],
+    decode: impl Fn(U32x4) -> U32x4,
+) {
+    const RUN: usize = 1024;
+    let (mut words, mut levels) = ([W::default(); RUN], [[0; 4]; RUN / 4]);
+    for (at, (samples, pad)) in samples.chunks_mut(RUN).zip(pad.as_chunks::<RUN>().0).enumerate() {
+        c0.read(at * RUN, &mut words);
+        for (level, (&word, &pad)) in
+            levels.iter_mut().zip(words.as_chunks().0.iter().zip(pad.as_chunks().0))
+        {
+            let pad = modulus.to_turn(W::Lanes::new(pad).fold(modulus.q));
+            let turn =
+                (((W::Lanes::new(word) << (W::BITS - c0.bits)) + pad) >> (W::BITS - 32)).words();
+            *level = decode(U32x4::new(from_fn(|lane| turn[lane].into() as u32)))
+                .clamp_to_byte()
+                .words();
+        }
+        samples
+            .iter_mut()
+            .zip(levels.as_flattened())
+            .for_each(|(sample, &level)| *sample = level as u8);
+    }
+}

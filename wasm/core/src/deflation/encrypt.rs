@@ -1,0 +1,85 @@
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::array::from_fn;
+
+use zeroize::Zeroizing;
+
+use super::compress;
+use super::pad::Pad;
+use crate::error::{Error, Result};
+use crate::random::sample::{ERROR_RUN, errors};
+use crate::random::{Purpose, Seed, Stream};
+use crate::ring::Word;
+use crate::ring::lanes::Lanes;
+use crate::rlwe::SecretKey;
+use crate::wire::{Ciphertext, Packed};
+
+/// How samples go up. A server may choose both fields: any choice gives a sound ciphertext.
+pub struct Encoding<'a> {
+    /// The turn at which each sample value travels.
+    pub table: &'a [u32; 256],
+    /// The top bits of `c0` that are kept.
+    pub bits: u32,
+}
+
+/// Encrypts under one seed, counting up. Nothing can set its counter, so no `c1` is used twice.
+pub struct Encryptor<W: Word> {
+    pub(super) pad: Pad<W>,
+    seed: Seed,
+    error_seed: Box<Zeroizing<Seed>>,
+    counter: u64,
+    run: Box<Zeroizing<[u32; ERROR_RUN]>>,
+}
+
+impl<W: Word> Encryptor<W> {
+    /// `entropy` must be fresh from the platform's secure generator. Its first half becomes the
+    /// public seed of `c1`, and its second the secret seed of the errors.
+    pub fn new(key: &SecretKey, [seed, error_seed]: &[Seed; 2]) -> Self {
+        Self {
+            pad: Pad::sparse(key),
+            seed: *seed,
+            error_seed: Box::new(Zeroizing::new(*error_seed)),
+            counter: 0,
+            run: Box::new(Zeroizing::new([0; ERROR_RUN])),
+        }
+    }
+
+    /// The public seed, from which a server can prepare masks ahead.
+    pub fn seed(&self) -> &Seed {
+        &self.seed
+    }
+
+    /// Starts again under fresh entropy, as [`Self::new`] does.
+    pub(super) fn reseed(&mut self, [seed, error_seed]: &[Seed; 2]) {
+        (self.seed, **self.error_seed, self.counter) = (*seed, *error_seed, 0);
+    }
+
+    /// Encrypts 1 to N samples, one to a coefficient: c0 = table[sample] + e − c1·s.
+    pub fn encrypt(&mut self, samples: &[u8], encoding: &Encoding) -> Result<Vec<u8>> {
+        let (preset, modulus, counter) = (self.pad.preset, self.pad.modulus, self.counter);
+        let mut message =
+            Ciphertext::begin(preset, counter, samples.len(), encoding.bits, &self.seed)?;
+        self.counter = counter.checked_add(1).ok_or(Error::Range("the counter"))?;
+
+        let table = encoding.table.map(|turn| W::truncate(u64::from(turn) << (W::BITS - 32)));
+        let stream = Stream::new(&self.error_seed, Purpose::FrameError, preset, counter);
+        let pads = self.pad.seeded(&self.seed, counter).as_chunks_mut::<ERROR_RUN>().0;
+        let mut turns = [W::default(); ERROR_RUN];
+        for (at, (samples, c0)) in samples.chunks(ERROR_RUN).zip(pads).enumerate() {
+            errors(stream, at * ERROR_RUN, &mut self.run);
+            turns
+                .iter_mut()
+                .zip(samples)
+                .for_each(|(turn, &sample)| *turn = table[usize::from(sample)]);
+            let terms = turns.as_chunks().0.iter().zip(self.run.as_chunks::<4>().0);
+            for (c0, (&turn, error)) in c0.as_chunks_mut().0.iter_mut().zip(terms) {
+                let error = W::Lanes::new(from_fn(|lane| W::truncate(error[lane] as i32 as u64)));
+                let noisy = modulus.at_turn(Lanes::new(turn)) + modulus.lift(error);
+                let masked = modulus.reduce(noisy + modulus.twice - Lanes::new(*c0));
+                *c0 = compress(&modulus, masked, encoding.bits).words();
+            }
+            Packed::append(&mut message, encoding.bits, &c0[..samples.len()]);
+        }
+        Ok(message)
+    }
+}

@@ -1,0 +1,60 @@
+use alloc::vec;
+use alloc::vec::Vec;
+
+use zeroize::Zeroizing;
+
+use super::order::to_sample_order;
+use super::seeded_c1;
+use crate::preset::Preset;
+use crate::random::Seed;
+use crate::ring::{Evaluations, ForwardNtt, InverseNtt, Modulus, Multiplier, Word};
+use crate::rlwe::{Secret, SecretKey};
+
+/// Multiplies a `c1` by one secret, which is the costly part of encrypting and of decrypting.
+pub(super) struct Pad<W: Word> {
+    pub preset: &'static Preset,
+    pub modulus: Modulus<W>,
+    inverse: InverseNtt<W>,
+    secret: Multiplier<W>,
+    c1: Zeroizing<Vec<W>>,
+    samples: Zeroizing<Vec<W>>,
+}
+
+impl<W: Word> Pad<W> {
+    pub fn new(key: &SecretKey, secret: Secret, forward: &ForwardNtt<W>) -> Self {
+        let (preset, modulus) = (key.preset(), forward.modulus());
+        let scratch = || Zeroizing::new(vec![W::default(); preset.degree()]);
+        let inverse = InverseNtt::new(modulus, preset.degree());
+        Self {
+            preset,
+            modulus,
+            inverse,
+            secret: key.multiplier(secret, forward),
+            c1: scratch(),
+            samples: scratch(),
+        }
+    }
+
+    /// The sparse secret's pad.
+    pub fn sparse(key: &SecretKey) -> Self {
+        let preset = key.preset();
+        Self::new(
+            key,
+            Secret::Sparse,
+            &ForwardNtt::new(Modulus::new(preset.wire_prime), preset.degree()),
+        )
+    }
+
+    /// c1·s in sample order, below 2q, for the `c1` that `fill` writes.
+    pub fn of(&mut self, fill: impl FnOnce(&mut [W]) -> Evaluations<W>) -> &mut [W] {
+        let product = self.secret.apply(fill(&mut self.c1));
+        to_sample_order(self.inverse.apply(product), &mut self.samples);
+        &mut self.samples
+    }
+
+    /// [`Self::of`] for the `c1` of a seed and a counter.
+    pub fn seeded(&mut self, seed: &Seed, counter: u64) -> &mut [W] {
+        let (preset, modulus) = (self.preset, self.modulus);
+        self.of(|words| seeded_c1(preset, &modulus, seed, counter, words))
+    }
+}

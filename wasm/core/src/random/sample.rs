@@ -1,0 +1,70 @@
+//! The scheme's three distributions. Signed values are words in two's complement.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use zeroize::Zeroizing;
+
+use super::Stream;
+use crate::ring::{Evaluations, Modulus, Word};
+
+/// The largest magnitude of an error: the centred binomial's η.
+pub const ERROR_BOUND: u32 = 21;
+
+/// Errors are drawn in runs of this many.
+pub const ERROR_RUN: usize = 1024;
+
+/// A uniform polynomial, drawn in the NTT domain. It branches on what it draws: the stream must
+/// be public.
+pub fn uniform<'a, W: Word>(
+    stream: Stream,
+    modulus: &Modulus<W>,
+    words: &'a mut [W],
+) -> Evaluations<'a, W> {
+    let (q, mask) = (W::truncate(modulus.prime()), u64::MAX >> (64 - modulus.bits()));
+    let cut = |word: W| W::truncate(word.into() & mask);
+    let per_batch = Stream::BATCH * 32 / W::BITS as usize;
+    stream.fill(0, cast_slice_mut(words));
+    for (batch, words) in words.chunks_exact_mut(per_batch).enumerate() {
+        let mut source = stream;
+        while words.iter_mut().fold(false, |rejected, word| {
+            *word = cut(*word);
+            rejected | (*word >= q)
+        }) {
+            source = source.successor();
+            let mut spare = [0u64; Stream::BATCH / 2];
+            source.fill(batch * Stream::BATCH, cast_slice_mut(&mut spare));
+            for (word, &redrawn) in words.iter_mut().zip(cast_slice(&spare)) {
+                if *word >= q {
+                    *word = redrawn;
+                }
+            }
+        }
+    }
+    Evaluations(words)
+}
+
+/// Errors from `position` on: the ones among 42 random bits, less 21. A stream gives each
+/// position 32 bits, and its successor 16, of which 10 are used.
+pub fn errors(stream: Stream, position: usize, out: &mut [u32; ERROR_RUN]) {
+    let mut extra = Zeroizing::new([0u32; ERROR_RUN / 2]);
+    stream.fill(position, out);
+    stream.successor().fill(position / 2, &mut *extra);
+    for (word, &half) in out.iter_mut().zip(cast_slice::<_, u16>(&*extra)) {
+        *word = (word.count_ones() + (half & 0x3ff).count_ones()).wrapping_sub(ERROR_BOUND);
+    }
+}
+
+/// A ternary polynomial with exactly `weight` non-zero coefficients, uniform among all such to
+/// within 2^−47 a coefficient. Each position is taken with chance (still wanted)/(still left),
+/// so nothing is sorted, and no index or branch depends on a draw.
+pub fn ternary<W: Word>(stream: Stream, weight: u32, out: &mut [W]) {
+    let (mut wanted, mut left) = (u64::from(weight), out.len() as u64);
+    let mut draws = Zeroizing::new([0u64; Stream::BATCH / 2]);
+    for (batch, words) in out.chunks_exact_mut(draws.len()).enumerate() {
+        stream.fill(batch * Stream::BATCH, cast_slice_mut(&mut *draws));
+        for (word, &draw) in words.iter_mut().zip(&*draws) {
+            let taken = (draw & !1).mul_high(left).wrapping_sub(wanted) >> 63;
+            *word = W::truncate(taken.wrapping_sub((taken & draw) << 1));
+            (wanted, left) = (wanted - taken, left - 1);
+        }
+    }
+}

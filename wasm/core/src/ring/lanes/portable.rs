@@ -1,0 +1,101 @@
+use core::array::from_fn;
+use core::ops::{Add, BitXor, Mul, Shl, Shr, Sub};
+
+use super::Lanes;
+use crate::ring::Word;
+
+/// Four words in an array, for targets and word sizes with no vector instructions.
+#[derive(Clone, Copy)]
+pub struct Portable<W>([W; 4]);
+
+impl<W: Word> Portable<W> {
+    #[inline(always)]
+    fn zip(self, other: Self, op: impl Fn(u64, u64) -> u64) -> Self {
+        Self(from_fn(|lane| W::truncate(op(self.0[lane].into(), other.0[lane].into()))))
+    }
+}
+
+macro_rules! operator {
+    ($name:ident, $method:ident, $op:expr) => {
+        impl<W: Word> $name for Portable<W> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.zip(other, $op)
+            }
+        }
+    };
+    (shift $name:ident, $method:ident) => {
+        impl<W: Word> $name<u32> for Portable<W> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, bits: u32) -> Self {
+                self.zip(self, |word, _| word.$method(bits))
+            }
+        }
+    };
+}
+
+operator!(Add, add, u64::wrapping_add);
+operator!(Sub, sub, u64::wrapping_sub);
+operator!(Mul, mul, u64::wrapping_mul);
+operator!(BitXor, bitxor, u64::bitxor);
+operator!(shift Shl, shl);
+operator!(shift Shr, shr);
+
+impl<W: Word> Lanes for Portable<W> {
+    type Word = W;
+
+    #[inline(always)]
+    fn new(words: [W; 4]) -> Self {
+        Self(words)
+    }
+
+    #[inline(always)]
+    fn words(self) -> [W; 4] {
+        self.0
+    }
+
+    #[inline(always)]
+    fn splat(word: W) -> Self {
+        Self([word; 4])
+    }
+
+    #[inline(always)]
+    fn mul_high(self, other: Self) -> Self {
+        Self(from_fn(|lane| self.0[lane].mul_high(other.0[lane])))
+    }
+
+    #[inline(always)]
+    fn fold(self, bound: Self) -> Self {
+        self.zip(bound, |word, bound| {
+            debug_assert!(word / 2 < bound);
+            let less = word.wrapping_sub(bound);
+            less.wrapping_add(bound & (less as i64 >> 63) as u64)
+        })
+    }
+
+    #[inline(always)]
+    fn transpose(rows: [Self; 4]) -> [Self; 4] {
+        from_fn(|column| Self(from_fn(|row| rows[row].0[column])))
+    }
+}
+
+impl Portable<u32> {
+    /// Rotates each lane towards its high bit.
+    #[inline(always)]
+    pub fn rotate_left<const BITS: u32>(self) -> Self {
+        Self(self.0.map(|word| word.rotate_left(BITS)))
+    }
+
+    /// Clamps signed lanes to 0..255, without a branch.
+    #[inline(always)]
+    pub fn clamp_to_byte(self) -> Self {
+        Self(self.0.map(|word| {
+            let positive = word & !(word as i32 >> 31) as u32;
+            (positive | ((255 - positive as i32) >> 31) as u32) & 255
+        }))
+    }
+}

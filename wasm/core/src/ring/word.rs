@@ -1,0 +1,50 @@
+use super::lanes::{Lanes, Portable, U32x4};
+
+/// An unsigned machine word that holds a residue. All arithmetic wraps.
+pub trait Word:
+    bytemuck::Pod + Ord + zeroize::DefaultIsZeroes + core::fmt::Debug + Into<u64>
+{
+    /// The word's width.
+    const BITS: u32;
+    /// The fastest four-lane vector of this word.
+    type Lanes: Lanes<Word = Self>;
+
+    /// The low bits of `value`.
+    fn truncate(value: u64) -> Self;
+    /// The high word of the product.
+    fn mul_high(self, other: Self) -> Self;
+}
+
+impl Word for u32 {
+    const BITS: u32 = 32;
+    type Lanes = U32x4;
+
+    #[inline(always)]
+    fn truncate(value: u64) -> Self {
+        value as u32
+    }
+
+    #[inline(always)]
+    fn mul_high(self, other: Self) -> Self {
+        ((u64::from(self) * u64::from(other)) >> 32) as u32
+    }
+}
+
+impl Word for u64 {
+    const BITS: u32 = 64;
+    type Lanes = Portable<u64>;
+
+    #[inline(always)]
+    fn truncate(value: u64) -> Self {
+        value
+    }
+
+    // By halves, because a 128-bit product is a library call in Wasm.
+    #[inline(always)]
+    fn mul_high(self, other: Self) -> Self {
+        const LOW: u64 = u32::MAX as u64;
+        let (a0, a1, b0, b1) = (self & LOW, self >> 32, other & LOW, other >> 32);
+        let middle = a1 * b0 + ((a0 * b0) >> 32);
+        a1 * b1 + (middle >> 32) + ((a0 * b1 + (middle & LOW)) >> 32)
+    }
+}

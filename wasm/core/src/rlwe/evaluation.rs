@@ -1,0 +1,185 @@
+//! Hybrid key-switching keys, made and sent one limb of one digit at a time.
+//!
+//! A piece is `b = −a·new + e + P·old`, with the last term only on the digit's own limbs.
+//! Everything in it follows from the secret key, so a piece made twice is the same: with fresh
+//! error each time, a server could average the error away.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use zeroize::Zeroizing;
+
+use super::secret::transform_small;
+use super::{Secret, SecretKey};
+use crate::error::{Error, Result, ensure};
+use crate::preset::Preset;
+use crate::random::{Purpose, Seed, Stream, sample};
+use crate::ring::lanes::Lanes;
+use crate::ring::{Evaluations, ForwardNtt, Modulus, Multiplier};
+use crate::wire::{KeyPiece, Packed};
+
+/// What an evaluation key does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EvaluationKey {
+    /// From the sparse secret to the main one.
+    ToMain,
+    /// From the main secret's square.
+    Relinearise,
+    /// For X → X^k. OpenFHE switches first and permutes after, so this goes to s(X^(1/k)).
+    Galois(u64),
+}
+
+impl EvaluationKey {
+    /// A preset's keys, in their order on the wire: conjugation comes before the rotations.
+    pub fn all(preset: &Preset) -> impl Iterator<Item = Self> + use<> {
+        let order = 2 * preset.degree() as u64;
+        let rotation = move |&step| Self::Galois((0..step).fold(1, |power, _| power * 5 % order));
+        [Self::ToMain, Self::Relinearise, Self::Galois(order - 1)]
+            .into_iter()
+            .chain(preset.rotations.iter().map(rotation))
+    }
+}
+
+/// Where a piece belongs. Pieces go limb by limb, so that one prime's tables serve a long run.
+#[derive(Debug, Clone, Copy)]
+#[allow(missing_docs)]
+pub struct KeyPlace {
+    pub key: usize,
+    pub digit: usize,
+    pub limb: usize,
+    pub prime: u64,
+}
+
+impl KeyPlace {
+    /// The pieces in a key set.
+    pub fn count(preset: &Preset) -> usize {
+        preset.key_primes().count() * EvaluationKey::all(preset).count() * preset.digits
+    }
+
+    /// The place of the piece with this index.
+    pub fn of(preset: &Preset, index: usize) -> Result<Self> {
+        let (keys, rest) = (EvaluationKey::all(preset).count(), index / preset.digits);
+        let prime = preset.key_primes().nth(rest / keys).ok_or(Error::Range("the key piece"))?;
+        Ok(Self { key: rest % keys, digit: index % preset.digits, limb: rest / keys, prime })
+    }
+
+    /// The index that all limbs of one key and digit share.
+    fn digit_index(&self) -> u64 {
+        (self.key << 16 | self.digit << 8) as u64
+    }
+
+    fn mask<'a>(&self, preset: &Preset, seed: &Seed, words: &'a mut [u64]) -> Evaluations<'a, u64> {
+        let stream =
+            Stream::new(seed, Purpose::KeyMask, preset, self.digit_index() | self.limb as u64);
+        sample::uniform(stream, &Modulus::new(self.prime), words)
+    }
+}
+
+/// Makes the pieces of a key set. It is fastest when they are asked for in order.
+pub struct KeyGenerator {
+    key: SecretKey,
+    /// The public seed of every `a`.
+    seed: Seed,
+    limb: Option<LimbSecrets>,
+    product: Zeroizing<Vec<u64>>,
+    term: Zeroizing<Vec<u64>>,
+}
+
+/// Both secrets modulo one prime.
+struct LimbSecrets {
+    ntt: ForwardNtt<u64>,
+    main: Zeroizing<Vec<u64>>,
+    sparse: Zeroizing<Vec<u64>>,
+}
+
+impl LimbSecrets {
+    fn new(key: &SecretKey, prime: u64) -> Self {
+        let ntt = ForwardNtt::new(Modulus::new(prime), key.preset().degree());
+        let [main, sparse] = [Secret::Main, Secret::Sparse].map(|secret| {
+            let mut words = Zeroizing::new(vec![0; key.preset().degree()]);
+            key.evaluations(secret, &ntt, &mut words);
+            words
+        });
+        Self { ntt, main, sparse }
+    }
+}
+
+impl KeyGenerator {
+    /// A generator of `key`'s evaluation keys.
+    pub fn new(key: &SecretKey) -> Self {
+        let mut words = [0; Stream::BATCH];
+        key.stream(Purpose::KeySeed, 0).fill(0, &mut words);
+        let scratch = || Zeroizing::new(vec![0; key.preset().degree()]);
+        let seed = bytemuck::cast(words.as_chunks::<8>().0[0]);
+        Self { key: key.clone(), seed, limb: None, product: scratch(), term: scratch() }
+    }
+
+    /// The piece with this index, as a message.
+    pub fn piece(&mut self, index: usize) -> Result<Vec<u8>> {
+        let preset = self.key.preset();
+        let place = KeyPlace::of(preset, index)?;
+        let kind =
+            EvaluationKey::all(preset).nth(place.key).ok_or(Error::Range("the key piece"))?;
+        self.limb.take_if(|limb| limb.ntt.modulus().prime() != place.prime);
+        let limb = self.limb.get_or_insert_with(|| LimbSecrets::new(&self.key, place.prime));
+        let (modulus, b, term) = (limb.ntt.modulus(), &mut self.product[..], &mut self.term[..]);
+
+        match kind {
+            EvaluationKey::Galois(element) => undo_automorphism(&limb.main, element, term),
+            _ => term.copy_from_slice(&limb.main),
+        }
+        let minus_new = Multiplier::new(modulus, Evaluations(term), place.prime - 1);
+        minus_new.apply(place.mask(preset, &self.seed, b));
+
+        let errors = self.key.stream(Purpose::KeyError, place.digit_index());
+        let mut run = Zeroizing::new([0; sample::ERROR_RUN]);
+        for (at, words) in term.chunks_exact_mut(run.len()).enumerate() {
+            sample::errors(errors, at * run.len(), &mut run);
+            words.iter_mut().zip(&*run).for_each(|(word, &error)| *word = error as i32 as u64);
+        }
+        add_scaled(&modulus, b, transform_small(&limb.ntt, term).0, 1);
+
+        if place.limb / (preset.chain.len() / preset.digits) == place.digit {
+            let old = match kind {
+                EvaluationKey::ToMain => &limb.sparse[..],
+                EvaluationKey::Galois(_) => &limb.main[..],
+                EvaluationKey::Relinearise => {
+                    term.copy_from_slice(&limb.main);
+                    Multiplier::new(modulus, Evaluations(term), 1).apply(Evaluations(term)).0
+                }
+            };
+            let special = preset.special.iter().fold(1, |product, &p| modulus.product(product, p));
+            add_scaled(&modulus, b, old, special);
+        }
+        let mut message = KeyPiece::begin(preset, index, &self.seed)?;
+        Packed::append(&mut message, modulus.bits(), b);
+        Ok(message)
+    }
+}
+
+/// A piece's `a` and `b`, one after the other, with every residue checked against its prime.
+pub fn expand_key_piece(preset: &Preset, piece: &KeyPiece, words: &mut [u64]) -> Result<()> {
+    let place = KeyPlace::of(preset, piece.index)?;
+    let (a, b) = words.split_at_mut(preset.degree());
+    place.mask(preset, piece.seed, a);
+    piece.b.read(0, b);
+    ensure(b.iter().all(|&residue| residue < place.prime), Error::Range("a key's residue"))
+}
+
+/// sum ← (sum + scale·term) mod q, fully reduced. `sum` must be below 2q.
+fn add_scaled(modulus: &Modulus<u64>, sum: &mut [u64], term: &[u64], scale: u64) {
+    let scale = modulus.constant(scale);
+    for (sum, &term) in sum.as_chunks_mut().0.iter_mut().zip(term.as_chunks().0) {
+        *sum = modulus.reduce(modulus.mul(Lanes::new(term), scale) + Lanes::new(*sum)).words();
+    }
+}
+
+/// s(X) → s(X^(1/element)) on evaluations, where it is a public permutation.
+fn undo_automorphism(from: &[u64], element: u64, to: &mut [u64]) {
+    let shift = usize::BITS - from.len().ilog2();
+    let reverse = |index: usize| index.reverse_bits() >> shift;
+    for (index, &value) in from.iter().enumerate() {
+        let exponent = (2 * reverse(index) + 1).wrapping_mul(element as usize);
+        to[reverse(exponent / 2)] = value;
+    }
+}

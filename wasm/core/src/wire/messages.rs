@@ -1,0 +1,156 @@
+use alloc::vec::Vec;
+
+use super::packing::SLACK;
+use super::{Kind, Packed, Reader, envelope};
+use crate::error::{Error, Result, ensure};
+use crate::preset::Preset;
+use crate::random::Seed;
+use crate::rlwe::KeyPlace;
+
+/// The finest rounding that a client sends or accepts, whatever a server asks for.
+pub const MAX_BITS: u32 = 24;
+
+/// One limb of one digit of one evaluation key.
+#[derive(Debug)]
+pub struct KeyPiece<'a> {
+    /// Its number in the key set.
+    pub index: usize,
+    /// The public seed of `a`.
+    pub seed: &'a Seed,
+    /// `b` in NTT form.
+    pub b: Packed<'a>,
+}
+
+impl<'a> KeyPiece<'a> {
+    /// The bytes before the packed values.
+    pub const HEADER: usize = 41;
+
+    /// The message up to its packed values.
+    pub(crate) fn begin(preset: &Preset, index: usize, seed: &Seed) -> Result<Vec<u8>> {
+        let body = Self::size(preset, index)? - Self::HEADER;
+        Ok(begin(Kind::KeyPiece, preset, &[&(index as u16).to_le_bytes(), seed], body))
+    }
+
+    /// The length of the message with this index.
+    pub fn size(preset: &Preset, index: usize) -> Result<usize> {
+        Ok(Self::HEADER
+            + Packed::size(KeyPlace::of(preset, index)?.prime.ilog2() + 1, preset.degree()))
+    }
+
+    /// Parses a whole message.
+    pub fn parse(preset: &Preset, bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        reader.expect(Kind::KeyPiece, preset)?;
+        let index = u16::from_le_bytes(*reader.array()?).into();
+        let (prime, seed) = (KeyPlace::of(preset, index)?.prime, reader.array()?);
+        let b = reader.packed(prime.ilog2() + 1, preset.degree())?;
+        reader.finish().map(|()| Self { index, seed, b })
+    }
+}
+
+/// Up to N encrypted samples.
+#[derive(Debug)]
+pub struct Ciphertext<'a> {
+    /// With the seed, this names `c1`.
+    pub counter: u64,
+    /// The public seed of `c1`.
+    pub seed: &'a Seed,
+    /// The top bits of `c0` where it holds a sample, in sample order.
+    pub c0: Packed<'a>,
+}
+
+impl<'a> Ciphertext<'a> {
+    /// The bytes before the packed values.
+    pub const HEADER: usize = 52;
+
+    /// The message up to its packed values.
+    pub(crate) fn begin(
+        preset: &Preset,
+        counter: u64,
+        count: usize,
+        bits: u32,
+        seed: &Seed,
+    ) -> Result<Vec<u8>> {
+        let body = Packed::size(width(bits)?, samples(preset, count)?);
+        let fields =
+            [&counter.to_le_bytes()[..], &(count as u32).to_le_bytes(), &[bits as u8], seed];
+        Ok(begin(Kind::Ciphertext, preset, &fields, body))
+    }
+
+    /// Parses a whole message.
+    pub fn parse(preset: &Preset, bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        let ciphertext = Self::read(preset, &mut reader)?;
+        reader.finish().map(|()| ciphertext)
+    }
+
+    /// Parses one ciphertext of several.
+    pub fn read(preset: &Preset, reader: &mut Reader<'a>) -> Result<Self> {
+        let (counter, count) = read_start(Kind::Ciphertext, preset, reader)?;
+        let (&[bits], seed) = (reader.array()?, reader.array()?);
+        Ok(Self { counter, seed, c0: reader.packed(width(bits.into())?, count)? })
+    }
+}
+
+/// The server's answer to a ciphertext.
+#[derive(Debug)]
+pub struct Reply<'a> {
+    /// The counter of the ciphertext that it answers.
+    pub counter: u64,
+    /// The top bits of all of `c1`, in coefficient order.
+    pub c1: Packed<'a>,
+    /// The top bits of `c0` where it holds a sample, in sample order.
+    pub c0: Packed<'a>,
+}
+
+impl<'a> Reply<'a> {
+    /// The message up to its packed values.
+    pub(crate) fn begin(
+        preset: &Preset,
+        counter: u64,
+        count: usize,
+        [c0_bits, c1_bits]: [u32; 2],
+    ) -> Result<Vec<u8>> {
+        let body = Packed::size(width(c1_bits)?, preset.degree())
+            + Packed::size(width(c0_bits)?, samples(preset, count)?);
+        let fields = [
+            &counter.to_le_bytes()[..],
+            &(count as u32).to_le_bytes(),
+            &[c0_bits as u8, c1_bits as u8],
+        ];
+        Ok(begin(Kind::Reply, preset, &fields, body))
+    }
+
+    /// Parses a whole message.
+    pub fn parse(preset: &Preset, bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        let (counter, count) = read_start(Kind::Reply, preset, &mut reader)?;
+        let &[c0_bits, c1_bits] = reader.array()?;
+        let c1 = reader.packed(width(c1_bits.into())?, preset.degree())?;
+        let c0 = reader.packed(width(c0_bits.into())?, count)?;
+        reader.finish().map(|()| Self { counter, c1, c0 })
+    }
+}
+
+fn begin(kind: Kind, preset: &Preset, fields: &[&[u8]], body: usize) -> Vec<u8> {
+    let mut message = envelope(kind);
+    message.push(preset.id);
+    message.extend(fields.concat());
+    message.reserve_exact(body + SLACK);
+    message
+}
+
+/// The counter and the sample count, with which ciphertexts and replies both start.
+fn read_start(kind: Kind, preset: &Preset, reader: &mut Reader) -> Result<(u64, usize)> {
+    reader.expect(kind, preset)?;
+    let counter = u64::from_le_bytes(*reader.array()?);
+    Ok((counter, samples(preset, u32::from_le_bytes(*reader.array()?) as usize)?))
+}
+
+fn width(bits: u32) -> Result<u32> {
+    ensure((1..=MAX_BITS).contains(&bits), Error::Range("the bit width")).map(|()| bits)
+}
+
+fn samples(preset: &Preset, count: usize) -> Result<usize> {
+    ensure((1..=preset.degree()).contains(&count), Error::Range("the sample count")).map(|()| count)
+}

@@ -1,0 +1,9 @@
+//! The byte formats of everything sent or stored. Parsers borrow, and never allocate.
+
+mod envelope;
+mod messages;
+mod packing;
+
+pub use envelope::{Kind, Reader, VERSION, envelope};
+pub use messages::{Ciphertext, KeyPiece, MAX_BITS, Reply};
+pub use packing::Packed;

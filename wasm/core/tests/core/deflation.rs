@@ -1,0 +1,124 @@
+use veilcast_core::Error;
+use veilcast_core::deflation::*;
+use veilcast_core::preset::{Preset, VIDEO};
+use veilcast_core::ring::Word;
+use veilcast_core::rlwe::SecretKey;
+use veilcast_core::wire::{Ciphertext, Reply};
+
+use crate::reference::{self, coefficient_of, wide_preset};
+
+const N: usize = 1 << 15;
+const SEED: [u8; 32] = [1; 32];
+const ENTROPY: [[u8; 32]; 2] = [[2; 32], [3; 32]];
+
+fn random_samples(count: usize) -> Vec<u8> {
+    let mut rng = fastrand::Rng::with_seed(count as u64);
+    (0..count).map(|_| rng.u8(..)).collect()
+}
+
+fn check_encryption<W: Word>(preset: &'static Preset) {
+    let (n, q, table) = (preset.degree(), preset.wire_prime, arcsine_table());
+    let [_, sparse] = reference::secrets(&SEED, preset);
+    let mut encryptor = Encryptor::<W>::new(&SecretKey::new(preset, &SEED), &ENTROPY);
+    for (counter, (count, bits)) in (0..).zip([(n, 24), (n, 11), (1, 12), (n / 2 + 1027, 17)]) {
+        let samples = random_samples(count);
+        let message = encryptor.encrypt(&samples, &Encoding { table: &table, bits }).unwrap();
+        let drawn = reference::uniform(&ENTROPY[0], [6, preset.id], counter, size_of::<W>(), n, q);
+        let c1 = reference::interpolate(&drawn, q);
+        assert_eq!(Bridge::<W>::new(preset).c1(&ENTROPY[0], counter), c1);
+
+        let (pad, errors) = (
+            reference::times(&c1, &sparse),
+            reference::errors(&ENTROPY[1], [7, preset.id], counter, n),
+        );
+        let want = samples.iter().enumerate().map(|(at, &sample)| {
+            let message = (table[sample as usize] as i128 * q as i128) >> 32;
+            let c0 = (message + errors[at] as i128 - pad[coefficient_of(at, n)])
+                .rem_euclid(q as i128) as u128;
+            let (whole, rest) = ((1 << W::BITS) / q as u128, (1 << W::BITS) % q as u128);
+            let turn = c0 * whole + ((c0 * ((rest << W::BITS) / q as u128)) >> W::BITS);
+            (((turn >> (W::BITS - bits - 1)).div_ceil(2)) % (1 << bits)) as u64
+        });
+        assert!(want.eq(reference::unpack(&message[Ciphertext::HEADER..], bits, count)));
+        assert_eq!(message.len(), Ciphertext::HEADER + (count * bits as usize).div_ceil(8));
+    }
+}
+
+#[test]
+fn ciphertexts_match_the_schoolbook_bit_for_bit() {
+    check_encryption::<u32>(&VIDEO);
+    check_encryption::<u64>(wide_preset());
+}
+
+#[test]
+fn sealed_samples_of_any_length_come_back() {
+    let mut narrow = Sealer::<u32>::new(&SecretKey::new(&VIDEO, &SEED));
+    let mut wide = Sealer::<u64>::new(&SecretKey::new(wide_preset(), &SEED));
+    let lengths = [0, 1, 3, 1023, 1025, N - 1, N, N + 1, 5 * N + 77];
+    for samples in lengths.map(random_samples).into_iter().chain([vec![0; N], vec![255; N]]) {
+        let sealed = narrow.seal(&samples, &ENTROPY).unwrap();
+        assert!(narrow.open(&sealed).unwrap() == samples);
+        let sealed = wide.seal(&samples, &ENTROPY).unwrap();
+        assert!(wide.open(&sealed).unwrap() == samples);
+    }
+}
+
+#[test]
+fn sealed_ciphertexts_cannot_be_cut_swapped_or_opened_by_another_key() {
+    let mut sealer = Sealer::<u32>::new(&SecretKey::new(&VIDEO, &SEED));
+    let samples = random_samples(2 * N);
+    let sealed = sealer.seal(&samples, &ENTROPY).unwrap();
+    let (head, body) = sealed.split_at(15);
+    let (first, second) = body.split_at(body.len() / 2);
+    assert_eq!(
+        sealer.open(&[head, second, first].concat()),
+        Err(Error::Unexpected("a ciphertext"))
+    );
+    assert_eq!(sealer.open(&[head, first].concat()), Err(Error::Truncated));
+    assert_eq!(sealer.open(&[&sealed[..], &[0]].concat()), Err(Error::Oversized));
+    assert_eq!(sealer.open(&[&head[..7], &[0xff; 8]].concat()), Err(Error::Truncated));
+
+    let noise = Sealer::<u32>::new(&SecretKey::new(&VIDEO, &[4; 32])).open(&sealed).unwrap();
+    assert!(noise.iter().zip(&samples).filter(|(a, b)| a == b).count() < samples.len() / 128);
+}
+
+#[test]
+fn replies_decrypt_round_and_clamp() {
+    let (q, bridge) = (VIDEO.chain[0], Bridge::<u32>::new(&VIDEO));
+    let [main, _] = reference::secrets(&SEED, &VIDEO);
+    let mut rng = fastrand::Rng::with_seed(5);
+    let values: Vec<i64> = (0..N).map(|_| rng.i64(-100..400)).collect();
+    let c1: Vec<i64> = (0..N).map(|_| rng.i64(0..q as i64)).collect();
+    let pad = reference::times(&c1, &main);
+    let mut c0 = vec![0; N];
+    for (at, &value) in values.iter().enumerate() {
+        let to = coefficient_of(at, N);
+        c0[to] = reference::centre(value as i128 * q as i128 / 500 - pad[to], q);
+    }
+    let limbs = [c0, c1].map(|part| bridge.limbs(&part, 1).unwrap()).concat();
+    let decoding = Decoding { origin: ((201u64 << 32) / 1000) as u32, span: 500, low: -100 };
+    let mut decryptor = Decryptor::<u32>::new(&SecretKey::new(&VIDEO, &SEED));
+    for (count, bits) in [(N, [12, 18]), (1, [24, 24]), (20_001, [15, 17])] {
+        let message = bridge.reply(&mut limbs.clone(), 8, count, bits).unwrap();
+        let (reply, mut samples) = (Reply::parse(&VIDEO, &message).unwrap(), vec![0; count]);
+        decryptor.decrypt(&reply, decoding, &mut samples).unwrap();
+        assert!(samples.iter().zip(&values).all(|(&got, &want)| got as i64 == want.clamp(0, 255)));
+        assert_eq!(reply.counter, 8);
+        assert!(decryptor.decrypt(&reply, decoding, &mut samples[1..]).is_err());
+    }
+}
+
+#[test]
+fn a_refused_encryption_spends_no_counter_and_a_made_one_does() {
+    let mut encryptor = Encryptor::<u32>::new(&SecretKey::new(&VIDEO, &SEED), &ENTROPY);
+    let mut counter_of = |count, bits| {
+        let message = encryptor.encrypt(&vec![0; count], &Encoding { table: &[0; 256], bits })?;
+        Ciphertext::parse(&VIDEO, &message).map(|ciphertext| ciphertext.counter)
+    };
+    assert_eq!(counter_of(1, 12), Ok(0));
+    assert_eq!(counter_of(N + 1, 12), Err(Error::Range("the sample count")));
+    assert_eq!(counter_of(0, 12), Err(Error::Range("the sample count")));
+    assert_eq!(counter_of(1, 25), Err(Error::Range("the bit width")));
+    assert_eq!(counter_of(1, 0), Err(Error::Range("the bit width")));
+    assert_eq!(counter_of(1, 12), Ok(1));
+}
