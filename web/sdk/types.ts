@@ -45,10 +45,10 @@ export interface Job {
 /** How far a wait has come. `done` rises to `total`. */
 export interface Progress {
   /**
-   * `keygen` and `upload` count bytes of evaluation keys, and overlap. `server` is the server
-   * loading them. `frame` counts the ciphertexts of the oldest unanswered frame, in fractions.
+   * `keygen` and `upload` count bytes of evaluation keys, and overlap. `frame` counts the
+   * ciphertexts of the oldest unanswered frame, in fractions.
    */
-  stage: "keygen" | "upload" | "server" | "frame";
+  stage: "keygen" | "upload" | "frame";
   done: number;
   total: number;
 }

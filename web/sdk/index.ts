@@ -1,0 +1,4 @@
+export { type ErrorCode, VeilcastError } from "./errors.ts";
+export { listPipelines } from "./pipelines.ts";
+export type * from "./types.ts";
+export { connect } from "./veil.ts";

@@ -1,0 +1,36 @@
+import { VeilcastError } from "../errors.ts";
+
+export const MAX_SIDE = 8192;
+export const MAX_CHANNELS = 4;
+/** Width × height × channels: room for a 16-megapixel colour photo. */
+export const MAX_SAMPLES = 50_000_000;
+/** The largest message is a key piece of 245,801 bytes. */
+export const MAX_MESSAGE_BYTES = 256 * 1024;
+/** What `SecretKey.encrypt` takes in one call, since input and output share a 32-bit memory. */
+export const MAX_SEALED_SAMPLES = 2 ** 29;
+
+export interface Shape {
+  width: number;
+  height: number;
+  channels: number;
+}
+
+export function checkShape({ width, height, channels }: Shape): void {
+  const size = `${width}×${height}×${channels}`;
+  if (![width, height, channels].every((n) => Number.isInteger(n) && n > 0)) {
+    throw new VeilcastError("bad-frame", `A frame cannot be ${size}: use positive whole numbers.`);
+  }
+  const samples = width * height * channels;
+  if (Math.max(width, height) > MAX_SIDE || channels > MAX_CHANNELS || samples > MAX_SAMPLES) {
+    throw new VeilcastError(
+      "too-large",
+      `A frame of ${size} is past the limit of ${MAX_SIDE} pixels a side, ` +
+        `${MAX_CHANNELS} channels and ${MAX_SAMPLES / 1e6} million samples.`,
+    );
+  }
+}
+
+/** By tag, so that arrays from other realms pass, and wider ones are not cut to bytes. */
+export function isBytes(value: unknown): value is Uint8Array {
+  return /^\[object Uint8(Clamped)?Array]$/.test(Object.prototype.toString.call(value));
+}

@@ -1,0 +1,30 @@
+import type { ErrorCode } from "../errors.ts";
+import type { Bank, Frame, Info, Job, ProcessedFrame, Progress } from "../types.ts";
+
+/** An error as plain data, which can cross to another thread. */
+export interface Failure {
+  code: ErrorCode;
+  message: string;
+}
+
+export type SessionEvent =
+  | { type: "progress"; progress: Progress }
+  | { type: "bank"; bank: Bank }
+  | { type: "ciphertext"; message: Uint8Array }
+  | { type: "info"; info: Info; framesInFlight: number }
+  | ({ type: "failed" } & Failure);
+
+export interface SessionOptions {
+  url: string;
+  job: Job;
+  /** Whether to report each ciphertext, which costs a copy across threads. */
+  echo: boolean;
+}
+
+/** A session, in this thread or another. */
+export interface SessionHost {
+  open(options: SessionOptions, emit: (event: SessionEvent) => void): Promise<void>;
+  configure(job: Job): Promise<void>;
+  process(frame: Frame): Promise<ProcessedFrame>;
+  close(): Promise<void>;
+}

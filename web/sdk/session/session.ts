@@ -1,0 +1,45 @@
+import { VeilcastError } from "../errors.ts";
+import type { Frame, Job, ProcessedFrame } from "../types.ts";
+import { loadWasm } from "../wasm.ts";
+import { Connection } from "./connection.ts";
+import type { SessionEvent, SessionHost, SessionOptions } from "./host.ts";
+
+/** Runs a connection's calls one after another, in the order made. */
+export class Session implements SessionHost {
+  #queue: Promise<unknown> = Promise.resolve();
+  #connection: Promise<Connection> | undefined;
+
+  async open(options: SessionOptions, emit: (event: SessionEvent) => void): Promise<void> {
+    this.#connection = loadWasm().then(() => new Connection(options, emit));
+    await this.#enqueue(async (connection) => {
+      await connection.greet();
+      await connection.configure(options.job);
+    });
+  }
+
+  async configure(job: Job): Promise<void> {
+    await this.#enqueue((connection) => connection.configure(job));
+  }
+
+  async process(frame: Frame): Promise<ProcessedFrame> {
+    return (await this.#enqueue((connection) => connection.send(frame))).result;
+  }
+
+  async close(): Promise<void> {
+    const connection = await this.#connection?.catch(() => undefined);
+    connection?.link.fail(new VeilcastError("closed", "The connection is closed."));
+  }
+
+  #enqueue<T>(call: (connection: Connection) => Promise<T>): Promise<T> {
+    const result = this.#queue.then(async () => {
+      const connection = await this.#connection;
+      if (!connection) throw new VeilcastError("internal", "The session is not open.");
+      return call(connection);
+    });
+    this.#queue = result.then(
+      () => {},
+      () => {},
+    );
+    return result;
+  }
+}

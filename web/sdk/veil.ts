@@ -1,0 +1,118 @@
+import { workerHost } from "#platform";
+import { endpoint } from "./address.ts";
+import { VeilcastError } from "./errors.ts";
+import { checkShape, isBytes } from "./protocol/limits.ts";
+import type { SessionEvent, SessionHost } from "./session/host.ts";
+import { Session } from "./session/session.ts";
+import { Waits } from "./session/waits.ts";
+import { mapAhead } from "./stream.ts";
+import type { ConnectOptions, Frame, Info, Job, Listeners, ProcessedFrame, Veil } from "./types.ts";
+
+const BACKENDS = ["auto", "wasm"];
+
+/** Connects to a server, makes a fresh key, and sends the evaluation keys that the job needs. */
+export async function connect(server: string | URL, options: ConnectOptions): Promise<Veil> {
+  const { backend = "auto", signal } = options;
+  if (!BACKENDS.includes(backend)) {
+    throw new VeilcastError("bad-argument", `The backend must be ${BACKENDS.join(" or ")}.`);
+  }
+  const [url, job] = [endpoint(server, "stream").href, jobOf(options)];
+  signal?.throwIfAborted();
+  const client = new Client(workerHost() ?? new Session(), options);
+  try {
+    await client.open(url, job);
+    return client;
+  } catch (error) {
+    await client.close();
+    throw error;
+  }
+}
+
+class Client implements Veil {
+  info!: Info;
+  readonly #host: SessionHost;
+  readonly #listeners: Listeners;
+  readonly #waits = new Waits();
+  readonly #signal: AbortSignal | undefined;
+  #framesInFlight = 1;
+  #closing: Promise<void> | undefined;
+
+  constructor(host: SessionHost, options: ConnectOptions) {
+    this.#host = host;
+    this.#listeners = options;
+    this.#signal = options.signal;
+    this.#signal?.addEventListener("abort", this.#abort);
+  }
+
+  open(url: string, job: Job): Promise<void> {
+    const echo = this.#listeners.onCiphertext !== undefined;
+    // A listener that throws must not break the session that called it.
+    const emit = (event: SessionEvent): void => queueMicrotask(() => this.#handle(event));
+    return this.#waits.on(this.#host.open({ url, job, echo }, emit));
+  }
+
+  async process(frame: Frame): Promise<ProcessedFrame> {
+    return this.#waits.on(this.#host.process(snapshot(frame)));
+  }
+
+  stream(frames: Iterable<Frame> | AsyncIterable<Frame>): AsyncGenerator<ProcessedFrame> {
+    return mapAhead(
+      frames,
+      (frame) => this.process(frame),
+      () => this.#framesInFlight,
+    );
+  }
+
+  async configure(job: Job): Promise<void> {
+    await this.#waits.on(this.#host.configure(jobOf(job)));
+  }
+
+  close(): Promise<void> {
+    return this.#end(new VeilcastError("closed", "The connection is closed."));
+  }
+
+  readonly #abort = (): void => void this.#end(this.#signal?.reason);
+
+  #end(reason: unknown): Promise<void> {
+    this.#waits.fail(reason);
+    this.#signal?.removeEventListener("abort", this.#abort);
+    this.#closing ??= this.#host.close();
+    return this.#closing;
+  }
+
+  #handle(event: SessionEvent): void {
+    if (this.#waits.failed) return;
+    const { onProgress, onBank, onCiphertext, onError } = this.#listeners;
+    if (event.type === "progress") onProgress?.(event.progress);
+    else if (event.type === "bank") onBank?.(event.bank);
+    else if (event.type === "ciphertext") onCiphertext?.(event.message);
+    else if (event.type === "info")
+      [this.info, this.#framesInFlight] = [event.info, event.framesInFlight];
+    else {
+      const error = new VeilcastError(event.code, event.message);
+      void this.#end(error);
+      onError?.(error);
+    }
+  }
+}
+
+/** The job alone, since options also hold functions, which cannot go to a worker. */
+function jobOf({ pipeline, width, height, channels = 1, lane }: Job): Job {
+  if (typeof pipeline !== "string") {
+    throw new VeilcastError("bad-argument", "The pipeline must be given by name.");
+  }
+  checkShape({ width, height, channels });
+  return { pipeline, width, height, channels, lane };
+}
+
+/** A checked copy, so that the caller can reuse its buffer at once. */
+function snapshot({ width, height, channels, data }: Frame): Frame {
+  checkShape({ width, height, channels });
+  if (!isBytes(data)) throw new VeilcastError("bad-frame", "A frame's data must be a Uint8Array.");
+  const length = width * height * channels;
+  if (data.length !== length) {
+    const message = `A frame of ${width}×${height}×${channels} needs ${length} samples, not ${data.length}.`;
+    throw new VeilcastError("bad-frame", message);
+  }
+  return { width, height, channels, data: new Uint8Array(data) };
+}
