@@ -1,0 +1,38 @@
+/**
+ * What an engine runs: a flat list of operations on ciphertexts and plaintexts. Operation i
+ * defines register i. Values are raw: scales exist only in the planner, and a plaintext is the
+ * integer polynomial nearest to its slots.
+ */
+export interface Program {
+  operations: Operation[];
+}
+
+export type Operation = Action & {
+  /** The result lies modulo the chain's first `limbs` primes. */
+  limbs: number;
+  /** The registers read. All have the operation's limbs, except under `rescale` and `drop`. */
+  args: number[];
+  /** The registers that nothing reads after this. */
+  frees: number[];
+};
+
+export type Action =
+  /** The ciphertext (0, c1), from an input of c1's limbs in NTT form. */
+  | { op: "raise"; input: number }
+  /** A ciphertext from an input that `store` made. */
+  | { op: "load"; input: number }
+  /** A plaintext from an input of complex slots. */
+  | { op: "encode"; input: number }
+  /** A plaintext whose slots repeat these complex values. */
+  | { op: "constant"; values: Float64Array }
+  /** Σ ciphertext × plaintext, over the arguments in pairs. */
+  | { op: "dot" }
+  | { op: "add" | "subtract" | "addPlain" }
+  /** The product of two ciphertexts, relinearised with this key. */
+  | { op: "multiply"; key: number }
+  /** A key switch, and then the key's automorphism if it has one. */
+  | { op: "switch"; key: number }
+  /** Removes the last limb, dividing by its prime; or removes limbs and divides by nothing. */
+  | { op: "rescale" | "drop" }
+  /** The next output: a ciphertext in the engine's own form; or c0's limbs and then c1's. */
+  | { op: "store" | "export" };
