@@ -1,0 +1,38 @@
+import type { Program } from "../planner/program.ts";
+
+/** A client's evaluation keys: every piece as it arrived, already checked. */
+export interface KeySet {
+  readonly pieces: readonly Uint8Array[];
+}
+
+/** The order in which waiting work is done. */
+export const Urgency = { reply: 0, awaitedMask: 1, maskAhead: 2 } as const;
+export type Urgency = (typeof Urgency)[keyof typeof Urgency];
+
+export interface Task {
+  program: Program;
+  keys: KeySet;
+  inputs: Uint8Array[];
+  /** It may change while the task waits or runs. */
+  urgency: Urgency;
+  signal?: AbortSignal;
+  /** Gets the share of the program that is done. */
+  onProgress?: (done: number) => void;
+}
+
+export interface Outcome {
+  outputs: Uint8Array[];
+  /** The time spent computing, without waits. */
+  ms: number;
+}
+
+/** Runs programs. It knows nothing of pipelines or bootstrapping. */
+export interface Engine {
+  readonly name: string;
+  /** How many tasks run at once. */
+  readonly concurrency: number;
+  run(task: Task): Promise<Outcome>;
+  /** Lets go of keys that no task will use again. */
+  forget(keys: KeySet): void;
+  close(): Promise<void>;
+}

@@ -1,0 +1,71 @@
+"""Answers the calls of `server/engines/worker.ts`. Any error ends the process."""
+
+import os
+import signal
+import struct
+import sys
+import time
+from typing import Any
+
+import msgpack
+
+from context import Context
+from interpreter import Job, Operation, Program
+
+
+class Worker:
+    def __init__(self) -> None:
+        self.context: Context
+        # Programs, key sets and jobs, by the numbers that the server gave them.
+        self.held: dict[int, Any] = {}
+
+    def start(self, degree: int, chain: list[list[str]], special: list[str], digits: int) -> None:
+        primes = [(int(prime), int(root)) for prime, root in chain]
+        self.context = Context(degree, primes, [int(prime) for prime in special], digits)
+
+    def program(self, id: int, operations: list[Operation]) -> None:
+        self.held[id] = Program(self.context, operations)
+
+    def key(self, id: int, element: int, limbs: bytes) -> None:
+        self.held.setdefault(id, []).append((element, self.context.key(limbs, element)))
+
+    def free(self, ids: list[int]) -> None:
+        for id in ids:
+            self.held.pop(id, None)
+
+    def run(
+        self, job: int, program: int, keys: int, inputs: list[bytes] | None, ms: float
+    ) -> dict[str, Any]:
+        """Continues a job for about `ms` milliseconds."""
+        start = time.perf_counter()
+        if inputs is not None:
+            self.held[job] = Job(inputs)
+        running, code = self.held[job], self.held[program]
+        while True:
+            running.step(self.context, code, self.held[keys])
+            elapsed = 1000 * (time.perf_counter() - start)
+            done = running.position == len(code.operations)
+            if done or elapsed >= ms:
+                return {
+                    "position": running.position,
+                    "ms": elapsed,
+                    "outputs": running.outputs if done else None,
+                }
+
+
+def main() -> None:
+    # Ctrl-C reaches the whole process group; the server decides when its workers stop.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    worker, calls = Worker(), sys.stdin.buffer
+    with os.fdopen(3, "wb") as answers:
+        while len(header := calls.read(4)) == 4:
+            method, params = msgpack.unpackb(calls.read(struct.unpack("<I", header)[0]))
+            body = msgpack.packb(getattr(worker, method)(**params))
+            answers.write(struct.pack("<I", len(body)))
+            answers.write(body)
+            answers.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+import { setImmediate } from "node:timers/promises";
+import type { Operation } from "../../planner/program.ts";
+import { aligned, bytesOf, type Scheme } from "../../scheme.ts";
+import type { Engine, Outcome, Task } from "../engine.ts";
+import { Embedding } from "./embedding.ts";
+
+/** Complex values, interleaved. A constant's repeat to fill the slots. */
+type Slots = Float64Array;
+
+/**
+ * Runs programs on what the ciphertexts would decrypt to, with no noise, for quick tests of the
+ * planner and the service. It must be given the client's sparse secret, so it protects nothing.
+ */
+export class PlaintextEngine implements Engine {
+  readonly name = "plaintext";
+  readonly concurrency = 1;
+  readonly #scheme: Scheme;
+  readonly #secret: ArrayLike<number>;
+  readonly #embedding: Embedding;
+
+  constructor(scheme: Scheme, sparseSecret: ArrayLike<number>) {
+    this.#scheme = scheme;
+    this.#secret = sparseSecret;
+    this.#embedding = new Embedding(scheme.degree);
+  }
+
+  async run({ program, inputs, signal, onProgress }: Task): Promise<Outcome> {
+    await setImmediate();
+    signal?.throwIfAborted();
+    const start = performance.now();
+    const registers = new Map<number, Slots>();
+    const outputs: Uint8Array[] = [];
+    for (const [index, operation] of program.operations.entries()) {
+      const args = operation.args.map((register) => {
+        const [value, { limbs }] = [registers.get(register), program.operations[register]];
+        const fits =
+          operation.op === "drop"
+            ? limbs > operation.limbs
+            : limbs === operation.limbs + Number(operation.op === "rescale");
+        if (!value || !fits || operation.limbs < 1)
+          throw new Error(`Operation ${index} cannot read register ${register}.`);
+        return value;
+      });
+      if (operation.op === "store") outputs.push(bytesOf(args[0]));
+      else if (operation.op === "export") outputs.push(this.#export(args[0], operation.limbs));
+      else registers.set(index, this.#compute(operation, args, inputs));
+      for (const register of operation.frees) registers.delete(register);
+    }
+    onProgress?.(1);
+    return { outputs, ms: performance.now() - start };
+  }
+
+  forget(): void {}
+
+  async close(): Promise<void> {}
+
+  #compute(operation: Operation, args: Slots[], inputs: Uint8Array[]): Slots {
+    const [a, b] = args;
+    switch (operation.op) {
+      case "raise":
+        return this.#raise(inputs[operation.input]);
+      case "load":
+      case "encode":
+        return new Float64Array(aligned(inputs[operation.input]));
+      case "constant":
+        return operation.values;
+      case "dot":
+      case "multiply":
+        return dot(args);
+      case "add":
+      case "addPlain":
+        return addScaled(a.slice(), b, 1);
+      case "subtract":
+        return addScaled(a.slice(), b, -1);
+      case "switch":
+        return this.#permute(a, operation.key);
+      case "rescale":
+        return addScaled(new Float64Array(a.length), a, 1 / this.#scheme.chain[operation.limbs]);
+      default:
+        return a;
+    }
+  }
+
+  #raise(limbs: Uint8Array): Slots {
+    const { bridge, degree } = this.#scheme;
+    const c1 = Float64Array.from(
+      bridge.polynomial(new BigUint64Array(aligned(limbs.subarray(0, 8 * degree)))),
+      Number,
+    );
+    const product = new Float64Array(degree);
+    for (let shift = 0; shift < degree; shift++) {
+      const sign = this.#secret[shift];
+      if (sign === 0) continue;
+      for (let k = 0; k < degree; k++)
+        product[(k + shift) % degree] += (k + shift < degree ? sign : -sign) * c1[k];
+    }
+    return this.#embedding.toSlots(product);
+  }
+
+  #permute(slots: Slots, key: number): Slots {
+    const { conjugate, rotations } = this.#scheme.keys;
+    if (key === conjugate) return slots.map((value, at) => (at % 2 ? -value : value));
+    const step = [...rotations].find(([, number]) => number === key)?.[0] ?? 0;
+    const rotated = new Float64Array(slots.length);
+    rotated.set(slots.subarray(2 * step));
+    rotated.set(slots.subarray(0, 2 * step), slots.length - 2 * step);
+    return rotated;
+  }
+
+  /** A ciphertext whose c1 is zero, which decrypts to c0 under any key. */
+  #export(slots: Slots, limbs: number): Uint8Array {
+    const { bridge, degree, chain } = this.#scheme;
+    const c0 = BigInt64Array.from(this.#embedding.toCoefficients(slots), (value) =>
+      BigInt(Math.round(value % chain[0])),
+    );
+    const both = new BigUint64Array(2 * limbs * degree);
+    both.set(bridge.limbs(c0, limbs));
+    return bytesOf(both);
+  }
+}
+
+function dot(pairs: Slots[]): Slots {
+  const sum = new Float64Array(pairs[0].length);
+  for (let pair = 0; pair < pairs.length; pair += 2) {
+    const [a, b] = [pairs[pair], pairs[pair + 1]];
+    for (let at = 0; at < sum.length; at += 2) {
+      const k = at & (b.length - 1);
+      sum[at] += a[at] * b[k] - a[at + 1] * b[k + 1];
+      sum[at + 1] += a[at] * b[k + 1] + a[at + 1] * b[k];
+    }
+  }
+  return sum;
+}
+
+function addScaled(sum: Slots, term: Slots, factor: number): Slots {
+  for (let at = 0; at < sum.length; at++) sum[at] += factor * term[at & (term.length - 1)];
+  return sum;
+}
