@@ -30,8 +30,6 @@ export class ProgressBar {
     // `keygen` is left out: it runs just ahead of `upload`, and two bars in one line would flicker.
     if (stage === "upload") {
       this.#show("Sending keys", done / total, `${formatBytes(done)} of ${formatBytes(total)}`);
-    } else if (stage === "server") {
-      this.#show("Loading keys", done / total, "on the server");
     } else if (stage === "frame") {
       this.#showFrames(done / total);
     }

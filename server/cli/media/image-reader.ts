@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import sharp from "sharp";
+import { checkShape } from "../../../web/sdk/protocol/limits.ts";
 import { failure } from "../errors.ts";
-import { checkFrameSize } from "./limits.ts";
 import type { Picture, Source } from "./types.ts";
 
 /** Decodes an image to upright 8-bit grey or sRGB, with its alpha set aside. */
@@ -16,7 +16,7 @@ export async function openImage(path: string): Promise<Source> {
     throw new Error(`it holds ${frameCount} frames; convert it to Y4M to process them all`);
   }
   const shape = { ...size, channels: space === "b-w" || space === "grey16" ? 1 : 3 };
-  checkFrameSize(shape);
+  checkShape(shape);
 
   image.toColourspace("srgb").ensureAlpha().raw();
   const rgba = await image.toBuffer().catch(failure("it is damaged or truncated"));

@@ -1,5 +1,5 @@
 import { type FileHandle, open } from "node:fs/promises";
-import { checkFrameSize } from "./limits.ts";
+import { checkShape } from "../../../web/sdk/protocol/limits.ts";
 import type { Picture, Source } from "./types.ts";
 import { frameBytes, frameShape, parseHeader, Y4M_MAGIC, type Y4mHeader } from "./y4m-header.ts";
 import { planesToRgb } from "./ycbcr.ts";
@@ -11,7 +11,7 @@ export async function openY4m(path: string): Promise<Source> {
   const file = await open(path);
   try {
     const { header, end } = await readHeader(file);
-    checkFrameSize(frameShape(header));
+    checkShape(frameShape(header));
     let frameCount = 0;
     for await (const _ of locateFrames(file, header, end)) frameCount++;
     if (frameCount === 0) throw new Error("it has no frames");

@@ -155,7 +155,7 @@ test.each([
   ["10-bit samples", y4m("W2 H2 C420p10", [])],
   ["16-bit samples", y4m("W2 H2 Cmono16", [])],
   ['layout "410"', y4m("W2 H2 C410", [])],
-  ["4000×4000 in colour is too large", y4m("W4000 H4000", [])],
+  ["5000×4000×3 is past the limit", y4m("W5000 H4000", [])],
   ["it has no frames", y4m("W2 H2")],
   ["truncated in frame 2", y4m("W2 H1 Cmono", [1, 2], [1])],
   ["truncated in frame 2", file(y4m("W2 H1 Cmono", [1, 2]), "FRA")],

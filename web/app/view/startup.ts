@@ -2,7 +2,7 @@ import type { Progress } from "veilcast";
 import { byId, setProgress, setText } from "./dom.ts";
 import { formatBytes } from "./format.ts";
 
-const STEPS = ["connect", "keygen", "upload", "server"] as const;
+const STEPS = ["connect", "keygen", "upload"] as const;
 type Step = (typeof STEPS)[number];
 
 /** Shows the checklist of waits before the first frame, with only the first under way. */
@@ -15,9 +15,7 @@ export function beginStartup(): void {
 export function showStartupProgress({ stage, done, total }: Progress): void {
   if (stage === "frame") return;
   showStep("connect", 1, "done");
-  if (stage !== "server") showStep(stage, done / total, formatBytes(done));
-  else if (done < total) showStep(stage, done > 0 ? done / total : undefined, "");
-  else showStep(stage, 1, "done");
+  showStep(stage, done / total, formatBytes(done));
 }
 
 export function endStartup(): void {

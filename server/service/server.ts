@@ -1,0 +1,86 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import fastifyStatic from "@fastify/static";
+import fastifyWebsocket from "@fastify/websocket";
+import Fastify, { type FastifyInstance } from "fastify";
+import { VeilcastError } from "../../web/sdk/errors.ts";
+import { MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
+import type { Engine } from "../engines/engine.ts";
+import { type EngineName, startEngine } from "../engines/index.ts";
+import { builtInPipelines } from "../language/built-in.ts";
+import type { Pipeline } from "../language/pipeline.ts";
+import { loadScheme } from "../scheme.ts";
+import { Access } from "./access.ts";
+import { Catalogue } from "./catalogue.ts";
+import { converse, turnAway } from "./socket.ts";
+
+export interface ServerOptions {
+  /** An engine's name, or one already started. The server stops it on closing. Default `openfhe`. */
+  engine?: EngineName | Engine;
+  /** Default: one a core. */
+  workers?: number;
+  /** Offered beside the built-in pipelines, or in place of one with the same name. */
+  pipelines?: readonly Pipeline[];
+  /** Origins to serve besides loopback, such as `https://example.org`. */
+  allowOrigins?: readonly string[];
+  /** Whether to prepare masks while a connection is idle. Default true. */
+  prepareAhead?: boolean;
+  /** A pino level. Logs go to standard error. Default `warn`. */
+  logLevel?: string;
+}
+
+/** A mask takes 7 MB, and a connection's keys 63 MB. */
+const BANK_CAPACITY = 16;
+const MAX_CONNECTIONS = 16;
+const REQUEST_TIMEOUT_MS = 30_000;
+const PAGE = join(createRequire(import.meta.url).resolve("#wasm"), "../../page");
+const PAGE_POLICY =
+  "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' blob: data:; " +
+  "media-src 'self' blob:; frame-ancestors 'none'";
+
+/** Builds the service. Call `listen` on it, which binds to loopback unless given a host. */
+export async function createServer(options: ServerOptions = {}): Promise<FastifyInstance> {
+  const { engine: choice = "openfhe", pipelines = [], prepareAhead = true } = options;
+  const access = new Access(options.allowOrigins ?? []);
+  const app = Fastify({
+    logger: { level: options.logLevel ?? "warn", stream: process.stderr },
+    requestTimeout: REQUEST_TIMEOUT_MS,
+    forceCloseConnections: true,
+  });
+  const scheme = await loadScheme();
+  const catalogue = new Catalogue(scheme, [...builtInPipelines, ...pipelines]);
+  const engine =
+    typeof choice === "string" ? await startEngine(choice, scheme, options.workers) : choice;
+  const services = { scheme, engine, catalogue, bankCapacity: prepareAhead ? BANK_CAPACITY : 0 };
+  app.addHook("onClose", () => engine.close());
+
+  await app.register(fastifyWebsocket, {
+    options: { maxPayload: MAX_MESSAGE_BYTES },
+    // ws is already closing with the reason, which the default handler would cut short.
+    errorHandler: (error, _, request) => request.log.warn({ reason: error.message }, "bad socket"),
+    preClose: () => {
+      for (const socket of app.websocketServer.clients) socket.terminate();
+    },
+  });
+  app.addHook("onRequest", async ({ headers }, reply) => {
+    const refusal = access.refusal(headers);
+    if (refusal) return reply.code(403).send(refusal);
+    reply.headers({
+      "content-security-policy": PAGE_POLICY,
+      "x-content-type-options": "nosniff",
+      vary: "origin",
+    });
+    if (headers.origin) reply.header("access-control-allow-origin", headers.origin);
+  });
+  await app.register(fastifyStatic, { root: PAGE });
+  app.get("/pipelines", () => catalogue.list());
+  app.get("/stream", { websocket: true }, (socket, request) => {
+    if (app.websocketServer.clients.size <= MAX_CONNECTIONS)
+      return converse(socket, services, request.log);
+    turnAway(
+      socket,
+      new VeilcastError("busy", `The server is at its limit of ${MAX_CONNECTIONS} connections.`),
+    );
+  });
+  return app;
+}

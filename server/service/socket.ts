@@ -1,0 +1,61 @@
+import { on } from "node:events";
+import type { FastifyBaseLogger } from "fastify";
+import type { WebSocket } from "ws";
+import { VeilcastError } from "../../web/sdk/errors.ts";
+import { encodeControl } from "../../web/sdk/protocol/control.ts";
+import { MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
+import { Conversation, type Outlet, type Services } from "./conversation.ts";
+
+const POLICY_VIOLATION = 1008;
+/** Reading pauses while this many messages wait, and TCP then holds the client back. */
+const WAITING_MESSAGES = 16;
+
+/** Tells the client why, and closes. */
+export function turnAway(socket: WebSocket, { code, message }: VeilcastError): void {
+  socket.send(encodeControl({ type: "failed", code, message }));
+  socket.close(POLICY_VIOLATION);
+  // The client's own close lies behind whatever it has already sent.
+  socket.resume();
+}
+
+/** Holds one conversation. No failure in it reaches beyond its socket. */
+export async function converse(
+  socket: WebSocket,
+  services: Services,
+  log: FastifyBaseLogger,
+): Promise<void> {
+  const ended = new AbortController();
+  const { signal } = ended;
+  socket.once("close", () => ended.abort());
+  const outlet: Outlet = {
+    signal,
+    // A send fails only on a socket that is closing, which ends the conversation anyway.
+    send: (message) => new Promise((resolve) => socket.send(message, () => resolve())),
+    notify(message) {
+      if (socket.bufferedAmount < MAX_MESSAGE_BYTES) socket.send(message);
+    },
+    fail(cause) {
+      if (signal.aborted) return;
+      ended.abort();
+      const ours = cause instanceof VeilcastError;
+      log.warn(
+        ours ? { code: cause.code, reason: cause.message } : { err: cause },
+        "connection failed",
+      );
+      turnAway(socket, ours ? cause : new VeilcastError("internal", "The server failed."));
+    },
+  };
+  const conversation = new Conversation(services, outlet);
+  try {
+    for await (const [message, isBinary] of on(socket, "message", {
+      signal,
+      highWaterMark: WAITING_MESSAGES,
+    })) {
+      if (signal.aborted) break;
+      if (!isBinary) throw new VeilcastError("bad-message", "Messages must be binary.");
+      await conversation.receive(message);
+    }
+  } catch (error) {
+    outlet.fail(error);
+  }
+}

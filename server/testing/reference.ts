@@ -1,0 +1,72 @@
+/** `docs/formats.md` again, on Node's own ChaCha20 and schoolbook arithmetic. */
+import { createCipheriv } from "node:crypto";
+
+export const N = 2 ** 15;
+export const WIRE_PRIME = 2n ** 30n - 2n ** 18n + 1n;
+
+export function stream(seed, purpose, index, bytes, successor = 0) {
+  const iv = Buffer.from([0, 0, 0, 0, purpose, 1, successor, 0, ...Array(8).fill(0)]);
+  iv.writeBigUInt64LE(BigInt(index), 8);
+  return createCipheriv("chacha20", seed, iv).update(Buffer.alloc(bytes));
+}
+
+export function secretsOf(seed) {
+  const [main, sparse] = [1024n, 32n].map((weight, which) => {
+    const draws = stream(seed, 1 + which, 0, 8 * N);
+    let wanted = weight;
+    return new Int8Array(N).map((_, at) => {
+      const draw = draws.readBigUInt64LE(8 * at);
+      if (((draw & ~1n) * BigInt(N - at)) >> 64n >= wanted) return 0;
+      wanted--;
+      return draw & 1n ? -1 : 1;
+    });
+  });
+  return { main, sparse };
+}
+
+const ones = (word) => word.toString(2).replaceAll("0", "").length;
+
+export function errors(seed, purpose, index) {
+  const [words, halves] = [
+    stream(seed, purpose, index, 4 * N),
+    stream(seed, purpose, index, 2 * N, 1),
+  ];
+  return new Int8Array(N).map(
+    (_, at) => ones(words.readUInt32LE(4 * at)) + ones(halves.readUInt16LE(2 * at) % 1024) - 21,
+  );
+}
+
+export function reversed(index, bits) {
+  return Number.parseInt([...index.toString(2).padStart(bits, "0")].reverse().join(""), 2);
+}
+
+/** The coefficient that holds a sample. */
+export const coefficientOf = (sample) => (sample & (N / 2)) + reversed(sample % (N / 2), 14);
+
+/** The product with a ternary secret modulo X^N + 1, exact while it stays below 2^53. */
+export function timesSecret(polynomial, secret) {
+  const [dense, product] = [Float64Array.from(polynomial, Number), new Float64Array(N)];
+  secret.forEach((sign, shift) => {
+    if (sign === 0) return;
+    for (let at = 0; at < N - shift; at++) product[at + shift] += sign * dense[at];
+    for (let at = N - shift; at < N; at++) product[at + shift - N] -= sign * dense[at];
+  });
+  return product;
+}
+
+export function unpack(bytes, bits, count) {
+  const padded = Buffer.concat([bytes, Buffer.alloc(4)]);
+  return Array.from(
+    { length: count },
+    (_, at) => (padded.readUInt32LE((at * bits) >> 3) >>> ((at * bits) & 7)) % 2 ** bits,
+  );
+}
+
+/** A reply's samples before any rounding, as fractions of a turn. */
+export function openReply(reply, main) {
+  const message = Buffer.from(reply);
+  const [count, c0Bits, c1Bits] = [message.readUInt32LE(15), message[19], message[20]];
+  const pad = timesSecret(unpack(message.subarray(21), c1Bits, N), main);
+  const c0 = unpack(message.subarray(21 + (N * c1Bits) / 8), c0Bits, count);
+  return c0.map((value, at) => value / 2 ** c0Bits + pad[coefficientOf(at)] / 2 ** c1Bits);
+}
