@@ -1,7 +1,6 @@
 import { availableParallelism } from "node:os";
 import { maskPlan } from "../planner/mask.ts";
 import type { Scheme } from "../scheme.ts";
-import type { Engine } from "./engine.ts";
 import { openfheCommand } from "./openfhe/command.ts";
 import { WorkerPool } from "./pool.ts";
 
@@ -13,7 +12,7 @@ export async function startEngine(
   name: EngineName,
   scheme: Scheme,
   workers = availableParallelism(),
-): Promise<Engine> {
+): Promise<WorkerPool> {
   return new WorkerPool({
     name,
     scheme,

@@ -86,7 +86,7 @@ class Context:
 def context_on(
     degree: int, chain: Sequence[tuple[int, int]], special_bits: int, digits: int
 ) -> Any:
-    """OpenFHE only generates chains of like primes, but it loads any: so one is saved and edited."""
+    """OpenFHE generates only chains of like primes, but loads any: so one is saved and edited."""
     parameters = fhe.CCParamsCKKSRNS()
     # The core checks the real chain. This one is never used.
     parameters.SetSecurityLevel(fhe.HEStd_NotSet)
