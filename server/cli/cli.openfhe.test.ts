@@ -88,7 +88,7 @@ describe("with an embedded server", SLOW, () => {
     expect(await command.result).toEqual({
       code: 1,
       stdout: "",
-      stderr: expect.stringMatching(/^error: unknown pipeline "nonesuch".*identity.*\n$/),
+      stderr: expect.stringMatching(/^error: There is no pipeline "nonesuch".*identity.*\n$/),
     });
     expect(existsSync(at("never.y4m"))).toBe(false);
     expect(await command.workers()).toEqual([]);

@@ -71,7 +71,19 @@ test("processes every frame and totals their costs", async () => {
   });
   expect(fs.readFileSync(at("out.y4m"))).toEqual(invertedClip);
   expect(connect.mock.calls).toMatchObject([[{ width: 2, height: 1, channels: 1 }]]);
-  expect(veil.close).toHaveBeenCalledOnce();
+  expect(veil.close).toHaveBeenCalled();
+});
+
+test("closes the connection before it compresses an image", async () => {
+  fs.writeFileSync(at("one.y4m"), mono([9, 9]));
+  const sizes = [];
+  const veil = invertingVeil();
+  veil.close.mockImplementation(async () => {
+    const written = fs.readdirSync(folder).filter((name) => !name.endsWith(".y4m"));
+    sizes.push(written.map((name) => fs.statSync(at(name)).size));
+  });
+  await run("one.y4m", "out.png", { connect: async () => veil });
+  expect(sizes[0]).toEqual([0]);
 });
 
 test("the output may be the input, through a link, and keeps its permissions", async () => {

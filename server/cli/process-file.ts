@@ -55,6 +55,8 @@ async function pumpFrames(
   for await (const processed of veil.stream(frames())) {
     addFrame(totals, processed.stats);
     bar.setFramesDone(totals.frames);
+    // Compressing an image takes a time that depends on it, which a later close would reveal.
+    if (totals.frames === source.frameCount) await veil.close();
     await sink.write(processed, inFlight.shift() as Picture);
   }
   if (totals.frames !== source.frameCount) {

@@ -1,4 +1,4 @@
-import { connect, listPipelines } from "../../web/sdk/index.ts";
+import { connect } from "../../web/sdk/index.ts";
 import type { Backend, Lane } from "../../web/sdk/types.ts";
 import type { EngineName } from "../index.ts";
 import { listen, type RunningServer } from "./listen.ts";
@@ -36,7 +36,7 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
       progressStream: process.stderr,
       async connect(job) {
         const url = options.server ?? (await startEmbedded());
-        await checkPipeline(url, pipeline);
+
         return connect(url, { ...job, pipeline, lane, backend, signal });
       },
     });
@@ -44,12 +44,5 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
     else if (process.stderr.isTTY) console.error(summarise(report, output));
   } finally {
     await embedded?.close();
-  }
-}
-
-async function checkPipeline(url: string, pipeline: string): Promise<void> {
-  const names = (await listPipelines(url)).map(({ name }) => name);
-  if (!names.includes(pipeline)) {
-    throw new Error(`unknown pipeline "${pipeline}"; the server offers ${names.join(", ")}`);
   }
 }

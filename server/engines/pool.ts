@@ -57,7 +57,7 @@ export class WorkerPool implements Engine {
   }
 
   forget(keys: KeySet): void {
-    for (const worker of this.#workers) worker.release(keys);
+    for (const worker of this.#workers) if (worker.process.alive) worker.release(keys);
     this.#wake();
   }
 

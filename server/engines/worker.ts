@@ -24,8 +24,8 @@ export class Worker {
   /** What is loaded, from the least recently used, with its number in the worker. */
   readonly #held: Record<Kind, Map<object, number>> = { keys: new Map(), program: new Map() };
   readonly #jobs = new Map<Task, { job: number; ms: number }>();
-  /** Numbers to free with the next call. */
-  #released: number[] = [];
+  /** Tasks and key sets to free at the next sweep, which never falls inside a load. */
+  #released: (Task | KeySet)[] = [];
   #numbers = 0;
   #started = false;
 
@@ -71,14 +71,17 @@ export class Worker {
 
   /** Marks a task's registers, or a key set, to be freed. */
   release(thing: Task | KeySet): void {
-    const id = this.#jobs.get(thing as Task)?.job ?? this.#held.keys.get(thing);
-    if (id !== undefined) this.#released.push(id);
-    this.#jobs.delete(thing as Task);
-    this.#held.keys.delete(thing);
+    this.#released.push(thing);
   }
 
   async sweep(): Promise<void> {
-    await this.process.call("free", { ids: this.#released.splice(0) });
+    const ids = this.#released.splice(0).flatMap((thing) => {
+      const id = this.#jobs.get(thing as Task)?.job ?? this.#held.keys.get(thing);
+      this.#jobs.delete(thing as Task);
+      this.#held.keys.delete(thing);
+      return id ?? [];
+    });
+    await this.process.call("free", { ids });
   }
 
   async #hold(kind: Kind, thing: object, load: (id: number) => Promise<void>): Promise<number> {
@@ -89,7 +92,7 @@ export class Worker {
     held.set(thing, id);
     for (const [oldest, number] of [...held].slice(0, -KEPT[kind])) {
       held.delete(oldest);
-      this.#released.push(number);
+      await this.process.call("free", { ids: [number] });
     }
     if (known === undefined) await load(id);
     return id;
@@ -129,7 +132,7 @@ export class Worker {
       });
       this.#started = true;
     }
-    if (method !== "run" && this.hasLitter) await this.sweep();
+
     return this.process.call<T>(method, params);
   }
 }

@@ -1,7 +1,7 @@
 import { arcsineTable } from "#wasm";
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import type { Manifest } from "../../web/sdk/protocol/control.ts";
-import { Layout } from "../../web/sdk/protocol/layout.ts";
+import type { Layout } from "../../web/sdk/protocol/layout.ts";
 import { checkShape, type Shape } from "../../web/sdk/protocol/limits.ts";
 import type { Pipeline } from "../language/pipeline.ts";
 import type { Signal } from "../language/signal.ts";
@@ -41,7 +41,7 @@ export function plan(scheme: Scheme, pipeline: Pipeline, shape: Shape): Plan {
   const refuse = (cause: string): never => {
     throw new VeilcastError("cannot-plan", `The pipeline "${pipeline.name}" ${cause}.`);
   };
-  const tiling =
+  const { tiling, layout } =
     chooseTiling(scheme, shape, haloOf(pipeline.result)) ??
     refuse("has a window too large for a ciphertext");
   const exact = onlyMovesLevels(pipeline.result);
@@ -73,7 +73,7 @@ export function plan(scheme: Scheme, pipeline: Pipeline, shape: Shape): Plan {
     const up = { bits: widths.up, table: [...arcsineTable()] };
     return {
       manifest: { preset: scheme.name, lane: "boot", tiling, up, down: { origin, span, low } },
-      layout: new Layout(shape, tiling, scheme.slots),
+      layout,
       finish: builder.finish(),
       phases: (c0) => phases(c0, widths.up, scheme.slots, phaseScale).map(bytesOf),
       widths,

@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { MessageKind } from "#wasm";
 import { parsing, VeilcastError } from "../../web/sdk/errors.ts";
 import {
@@ -7,6 +8,7 @@ import {
   kindOf,
   type ServerControl,
 } from "../../web/sdk/protocol/control.ts";
+import { MAX_WINDOW } from "../../web/sdk/protocol/limits.ts";
 import { type Engine, type KeySet, Urgency } from "../engines/engine.ts";
 import type { Plan } from "../planner/plan.ts";
 import { aligned, type Scheme } from "../scheme.ts";
@@ -34,6 +36,7 @@ export interface Outlet {
 
 /** The share of a tile's time that its mask takes, for reporting progress. */
 const MASK_SHARE = 0.85;
+const JOB_INTERVAL_MS = 100;
 
 /** The server's side of `docs/protocol.md`, for one client. */
 export class Conversation {
@@ -47,14 +50,19 @@ export class Conversation {
   #seed: Uint8Array | undefined;
   #plan: Plan | undefined;
   #bank: MaskBank | undefined;
+  #lastJobAt = Number.NEGATIVE_INFINITY;
   #counter = 0;
   #tile = 0;
 
   constructor(services: Services, outlet: Outlet) {
     this.#services = services;
     this.#outlet = outlet;
-    this.#window = 2 * services.engine.concurrency + 2;
+    this.#window = Math.min(MAX_WINDOW, 2 * services.engine.concurrency + 2);
     outlet.signal.addEventListener("abort", () => services.engine.forget(this.#keys));
+  }
+
+  get hasJob(): boolean {
+    return this.#plan !== undefined;
   }
 
   /** Resolves when the next message can be taken, which is what holds a fast client back. */
@@ -72,6 +80,9 @@ export class Conversation {
   async #job(job: Extract<ClientControl, { type: "job" }>): Promise<void> {
     if (!this.#seed || this.#tile !== 0) throw outOfOrder("A job");
     await this.#unanswered.at(-1);
+    // Planning holds up every client, so each may ask for it only so often.
+    await setTimeout(Math.max(0, this.#lastJobAt + JOB_INTERVAL_MS - performance.now()));
+    this.#lastJobAt = performance.now();
     const { catalogue, engine } = this.#services;
     try {
       this.#plan = catalogue.plan(job);

@@ -1,9 +1,10 @@
 import { on } from "node:events";
+import { setImmediate } from "node:timers/promises";
 import type { FastifyBaseLogger } from "fastify";
 import type { WebSocket } from "ws";
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import { encodeControl } from "../../web/sdk/protocol/control.ts";
-import { MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
+import { HEARTBEAT, MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
 import { Conversation, type Outlet, type Services } from "./conversation.ts";
 
 const POLICY_VIOLATION = 1008;
@@ -46,6 +47,7 @@ export async function converse(
     },
   };
   const conversation = new Conversation(services, outlet);
+  watch(socket, outlet, conversation);
   try {
     for await (const [message, isBinary] of on(socket, "message", {
       signal,
@@ -54,8 +56,28 @@ export async function converse(
       if (signal.aborted) break;
       if (!isBinary) throw new VeilcastError("bad-message", "Messages must be binary.");
       await conversation.receive(message);
+      // Messages that are already waiting must not keep other clients from their turn.
+      await setImmediate();
     }
   } catch (error) {
     outlet.fail(error);
   }
+}
+
+/** Shows that the server is alive, and frees the place of a client that is gone or asks for nothing. */
+function watch(socket: WebSocket, outlet: Outlet, conversation: Conversation): void {
+  let silences = 0;
+  socket.on("pong", () => {
+    silences = 0;
+  });
+  const heartbeat = setInterval(() => {
+    if (++silences > HEARTBEAT.misses) socket.terminate();
+    else if (!conversation.hasJob)
+      outlet.fail(new VeilcastError("bad-message", "No job came in time."));
+    else {
+      socket.ping();
+      outlet.notify(encodeControl({ type: "alive" }));
+    }
+  }, HEARTBEAT.ms);
+  socket.once("close", () => clearInterval(heartbeat));
 }

@@ -8,6 +8,7 @@ export function endpoint(server: string | URL, name: "stream" | "pipelines"): UR
     throw new VeilcastError("bad-argument", `"${server}" is not an http or ws address.`);
   }
   const folder = url.pathname.replace(/\/(stream\/?|index\.html)?$/, "");
-  const scheme = (name === "stream" ? "ws" : "http") + (url.protocol.endsWith("s:") ? "s" : "");
+  const scheme =
+    (name === "stream" ? "ws" : "http") + (/^(http|ws)s:$/.test(url.protocol) ? "s" : "");
   return new URL(`${scheme}://${url.host}${folder}/${name}`);
 }

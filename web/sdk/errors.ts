@@ -28,7 +28,9 @@ export class VeilcastError extends Error {
   /** `error` itself if it is one of ours, or else an error with this code that gives its cause. */
   static from(error: unknown, code: ErrorCode, context: string): VeilcastError {
     if (error instanceof VeilcastError) return error;
-    const cause = error instanceof Error ? error.message : String(error);
+    const text = error instanceof Error ? error.message : String(error);
+    // Parsers quote what they were given.
+    const cause = text.slice(0, 300).replace(/\p{Cc}/gu, " ");
     return new VeilcastError(code, `${context}: ${cause}`, { cause: error });
   }
 }

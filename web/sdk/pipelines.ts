@@ -1,15 +1,17 @@
 import * as v from "valibot";
 import { endpoint } from "./address.ts";
 import { VeilcastError } from "./errors.ts";
+import { Text } from "./protocol/control.ts";
+import { HEARTBEAT } from "./protocol/limits.ts";
 import type { PipelineInfo } from "./types.ts";
 
-const Listing = v.array(v.object({ name: v.string(), description: v.string() }));
+const Listing = v.array(v.object({ name: Text, description: Text }));
 
 /** The pipelines that a server offers. */
 export async function listPipelines(server: string | URL): Promise<PipelineInfo[]> {
   const url = endpoint(server, "pipelines");
   try {
-    const response = await fetch(url);
+    const response = await fetch(url, { signal: AbortSignal.timeout(HEARTBEAT.ms) });
     if (!response.ok) throw new Error(`it answered with status ${response.status}`);
     return v.parse(Listing, await response.json());
   } catch (error) {

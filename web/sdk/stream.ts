@@ -1,6 +1,10 @@
 /**
  * Maps `source` through `call`, in order, with up to `limit()` calls under way. Each result is
  * yielded as soon as it is ready, even while a live source has no next item.
+ *
+ * The next call starts when one ends, not when its result has been used: the time that a consumer
+ * spends on a decrypted frame would otherwise show on the wire. Only one that falls a whole
+ * `limit()` behind holds the source back.
  */
 export async function* mapAhead<T, R>(
   source: Iterable<T> | AsyncIterable<T>,
@@ -19,7 +23,7 @@ export async function* mapAhead<T, R>(
     const outcome = { settled: false, result };
     const settle = (): void => {
       outcome.settled = true;
-      wake();
+      pump();
     };
     result.then(settle, settle);
     outcomes.push(outcome);
@@ -36,12 +40,18 @@ export async function* mapAhead<T, R>(
       add(Promise.reject(error));
     }
     reading = false;
+    pump();
+  }
+
+  function pump(): void {
+    const running = outcomes.filter(({ settled }) => !settled).length;
+    if (!reading && !ended && running < limit() && outcomes.length < 2 * limit()) void read();
     wake();
   }
 
   try {
     while (!ended || outcomes.length > 0) {
-      if (!reading && !ended && outcomes.length < limit()) void read();
+      pump();
       if (outcomes[0]?.settled) yield await outcomes.splice(0, 1)[0].result;
       else await new Promise<void>((resolve) => (wake = resolve));
     }

@@ -22,18 +22,28 @@ fn fresh<const N: usize>() -> Zeroizing<[Seed; N]> {
     seeds
 }
 
+/// Dropping this clears the stack, where earlier calls left copies of their secrets.
+struct StackWiper;
+
+impl Drop for StackWiper {
+    fn drop(&mut self) {
+        zeroize::zeroize_stack::<{ 64 << 10 }>();
+    }
+}
+
 /// A secret key. Nothing reads it back out.
 #[wasm_bindgen]
 pub struct Key {
     key: SecretKey,
     sealer: Option<Sealer<Narrow>>,
+    _wiper: StackWiper,
 }
 
 #[wasm_bindgen]
 impl Key {
     #[wasm_bindgen(constructor)]
     pub fn new(preset: &NamedPreset) -> Self {
-        Self { key: SecretKey::new(preset.0, &fresh::<1>()[0]), sealer: None }
+        Self { key: SecretKey::new(preset.0, &fresh::<1>()[0]), sealer: None, _wiper: StackWiper }
     }
 
     pub fn seal(&mut self, samples: &[u8]) -> Result<Vec<u8>> {
@@ -51,13 +61,13 @@ impl Key {
 
 /// Makes a key's evaluation keys, a piece at a time.
 #[wasm_bindgen]
-pub struct KeyPieces(KeyGenerator);
+pub struct KeyPieces(KeyGenerator, StackWiper);
 
 #[wasm_bindgen]
 impl KeyPieces {
     #[wasm_bindgen(constructor)]
     pub fn new(key: &Key) -> Self {
-        Self(KeyGenerator::new(&key.key))
+        Self(KeyGenerator::new(&key.key), StackWiper)
     }
 
     pub fn piece(&mut self, index: usize) -> Result<Vec<u8>> {
@@ -71,6 +81,7 @@ pub struct Cipher {
     preset: &'static Preset,
     encryptor: Encryptor<Narrow>,
     decryptor: Decryptor<Narrow>,
+    _wiper: StackWiper,
 }
 
 #[wasm_bindgen]
@@ -82,6 +93,7 @@ impl Cipher {
             preset: key.preset(),
             encryptor: Encryptor::new(key, &fresh()),
             decryptor: Decryptor::new(key),
+            _wiper: StackWiper,
         }
     }
 

@@ -3,11 +3,18 @@
 mod client;
 mod server;
 
+use std::alloc::System;
+
 use veilcast_core::preset::Preset;
 use veilcast_core::rlwe::KeyPlace;
 use veilcast_core::wire::{self, KeyPiece, Kind, Reader};
 use veilcast_core::{Error, deflation};
 use wasm_bindgen::prelude::*;
+use zeroizing_alloc::ZeroAlloc;
+
+/// Samples and results pass through buffers that the glue frees, and are as secret as the key.
+#[global_allocator]
+static ALLOCATOR: ZeroAlloc<System> = ZeroAlloc(System);
 
 /// The word that holds the wire prime.
 type Narrow = u32;

@@ -109,7 +109,7 @@ impl Bridge {
         if (found.c0.count, found.c0.bits) != (count, bits) {
             return Err(Error::Unexpected("the ciphertext's length").into());
         }
-        let mut c0 = vec![0; count.next_multiple_of(4)];
+        let mut c0 = vec![0; count.next_multiple_of(8)];
         found.c0.read(0, &mut c0);
         c0.truncate(count);
         Ok(c0)

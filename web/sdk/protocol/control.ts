@@ -1,15 +1,20 @@
 import * as v from "valibot";
 import { controlEnvelope, type MessageKind, messageKind } from "#wasm";
 import { ERROR_CODES, parsing } from "../errors.ts";
-import { MAX_SIDE } from "./limits.ts";
+import { MAX_SIDE, MAX_WINDOW } from "./limits.ts";
 
 const integer = (least: number, most: number) =>
   v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
-const Name = v.pipe(v.string(), v.maxLength(100));
+/** The other end's words may reach a terminal or a log, so they lose their control characters. */
+export const Text = v.pipe(
+  v.string(),
+  v.transform((text) => text.slice(0, 2000).replace(/\p{Cc}/gu, " ")),
+);
+const Name = v.pipe(Text, v.maxLength(100));
 const Count = integer(0, Number.MAX_SAFE_INTEGER);
 const Turn = integer(0, 2 ** 32 - 1);
 const Halo = integer(0, MAX_SIDE);
-const Failure = { code: v.picklist(ERROR_CODES), message: v.string() };
+const Failure = { code: v.picklist(ERROR_CODES), message: Text };
 
 /** All that a server tells a client about how to encrypt. Unknown fields, such as primes, fail. */
 const Manifest = v.strictObject({
@@ -50,9 +55,10 @@ export const ServerControl = v.variant("type", [
     type: v.literal("accepted"),
     manifest: Manifest,
     engine: Name,
-    window: integer(1, 4096),
+    window: integer(1, MAX_WINDOW),
   }),
   v.object({ type: v.literal("refused"), ...Failure }),
+  v.object({ type: v.literal("alive") }),
   v.object({ type: v.literal("keys"), pieces: Count }),
   v.object({ type: v.literal("bank"), ready: Count, capacity: Count }),
   v.object({ type: v.literal("progress"), counter: Count, done: v.number() }),

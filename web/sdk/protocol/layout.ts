@@ -1,8 +1,10 @@
-import { VeilcastError } from "../errors.ts";
 import type { Manifest } from "./control.ts";
 import type { Shape } from "./limits.ts";
 
 export type Tiling = Manifest["tiling"];
+
+/** A server cannot make a client send more than this many times the ciphertexts that it must. */
+const MAX_WASTE = 32;
 
 /** Part of a tile that lies in one row of the ribbon. */
 interface Run {
@@ -36,10 +38,7 @@ export class Layout {
   readonly #length: number;
   readonly #planes: number;
 
-  constructor(shape: Shape, tiling: Tiling, slots: number) {
-    if (!Layout.fits(tiling, slots)) {
-      throw new VeilcastError("bad-message", "The manifest's tiling leaves no room for results.");
-    }
+  private constructor(shape: Shape, tiling: Tiling, slots: number) {
     const { stride, left, top, right, bottom } = tiling;
     this.#shape = shape;
     this.#tiling = tiling;
@@ -53,8 +52,12 @@ export class Layout {
     this.tiles = Math.ceil(this.#planes / 2);
   }
 
-  static fits(tiling: Tiling, slots: number): boolean {
-    return tiling.stride > tiling.left + tiling.right && overlapOf(tiling) < slots;
+  /** Gives nothing if the tiling leaves no room for results, or wastes nearly all of it. */
+  static of(shape: Shape, tiling: Tiling, slots: number): Layout | undefined {
+    if (tiling.stride <= tiling.left + tiling.right || overlapOf(tiling) >= slots) return undefined;
+    const layout = new Layout(shape, tiling, slots);
+    const fewest = Math.ceil((shape.width * shape.height * shape.channels) / (2 * slots));
+    return layout.tiles <= MAX_WASTE * fewest ? layout : undefined;
   }
 
   /** The samples that a tile sends up. Those after the ribbon's end are not sent. */

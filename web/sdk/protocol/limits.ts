@@ -6,6 +6,10 @@ export const MAX_CHANNELS = 4;
 export const MAX_SAMPLES = 50_000_000;
 /** The largest message is a key piece of 245,801 bytes. */
 export const MAX_MESSAGE_BYTES = 256 * 1024;
+/** The most ciphertexts that a server may ask to have in flight. */
+export const MAX_WINDOW = 256;
+/** A server speaks at least this often, and each end gives the other up after six silences. */
+export const HEARTBEAT = { ms: 10_000, misses: 6 };
 /** What `SecretKey.encrypt` takes in one call, since input and output share a 32-bit memory. */
 export const MAX_SEALED_SAMPLES = 2 ** 29;
 

@@ -53,11 +53,12 @@ export class Connection {
       if (manifest.preset !== PRESET) {
         throw new VeilcastError("bad-message", `The preset "${manifest.preset}" is unknown.`);
       }
-      const layout = new Layout(
+      const layout = Layout.of(
         { width, height, channels },
         manifest.tiling,
         this.#preset.degree / 2,
       );
+      if (!layout) throw new VeilcastError("bad-message", "The manifest's tiling is unusable.");
       this.#keyBytes ||= await sendKeys(this.link, this.#key, this.#preset, (progress) =>
         this.#emit({ type: "progress", progress }),
       );

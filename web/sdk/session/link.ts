@@ -2,7 +2,7 @@ import { openSocket } from "#platform";
 import { MessageKind } from "#wasm";
 import { VeilcastError } from "../errors.ts";
 import { decodeControl, kindOf, ServerControl } from "../protocol/control.ts";
-import { MAX_MESSAGE_BYTES } from "../protocol/limits.ts";
+import { HEARTBEAT, MAX_MESSAGE_BYTES } from "../protocol/limits.ts";
 import { Waits } from "./waits.ts";
 
 const NORMAL_CLOSURE = 1000;
@@ -13,7 +13,7 @@ export type Notice = Extract<ServerControl, { type: "bank" | "progress" }>;
 
 /** What a server says in answer, with its size on the wire. */
 export type Answer = { bytes: number } & (
-  | Exclude<ServerControl, Notice | { type: "failed" }>
+  | Exclude<ServerControl, Notice | { type: "failed" | "alive" }>
   | { type: "reply"; message: Uint8Array }
 );
 
@@ -28,6 +28,7 @@ export class Link {
   readonly waits = new Waits();
   readonly #socket: WebSocket;
   readonly #expected: Expectation[] = [];
+  readonly #watch: ReturnType<typeof setInterval>;
   readonly #onFailure: (error: VeilcastError) => void;
 
   constructor(
@@ -48,7 +49,12 @@ export class Link {
         };
       }),
     );
+    let silences = 0;
+    this.#watch = setInterval(() => {
+      if (++silences > HEARTBEAT.misses) lose(": it went silent");
+    }, HEARTBEAT.ms);
     socket.onmessage = ({ data }) => {
+      silences = 0;
       try {
         this.#receive(data, onNotice);
       } catch (error) {
@@ -62,11 +68,13 @@ export class Link {
           : new VeilcastError("unreachable", `Cannot connect to ${url}${detail}.`),
       );
     // Only Node says why.
-    socket.onerror = (event) => lose("message" in event ? `: ${event.message}` : "");
-    socket.onclose = ({ code }) => {
-      if (code !== MESSAGE_TOO_BIG) return lose("");
-      this.fail(new VeilcastError("too-large", "The server refused a message as too large."));
+    socket.onerror = (event) => {
+      const { error } = event as ErrorEvent;
+      if (error?.code === "WS_ERR_UNSUPPORTED_MESSAGE_LENGTH") this.fail(tooLarge("sent"));
+      else lose(error ? `: ${error.message}` : "");
     };
+    socket.onclose = ({ code }) =>
+      code === MESSAGE_TOO_BIG ? this.fail(tooLarge("refused")) : lose("");
   }
 
   send(message: Uint8Array): void {
@@ -83,6 +91,7 @@ export class Link {
   fail(error: VeilcastError): void {
     if (this.waits.failed) return;
     this.waits.fail(error);
+    clearInterval(this.#watch);
     this.#socket.close(NORMAL_CLOSURE);
     this.#onFailure(error);
   }
@@ -90,9 +99,7 @@ export class Link {
   #receive(data: ArrayBuffer | string, onNotice: (notice: Notice) => void): void {
     if (typeof data === "string") throw new VeilcastError("bad-message", "The server sent text.");
     const [message, bytes] = [new Uint8Array(data), data.byteLength];
-    if (bytes > MAX_MESSAGE_BYTES) {
-      throw new VeilcastError("too-large", `The server sent a message of ${bytes} bytes.`);
-    }
+    if (bytes > MAX_MESSAGE_BYTES) throw tooLarge("sent");
     const kind = kindOf(message);
     if (kind === MessageKind.Reply) this.#answer({ type: "reply", message, bytes });
     else if (kind === MessageKind.Control) this.#control(message, onNotice);
@@ -104,7 +111,7 @@ export class Link {
     const control = decodeControl(ServerControl, message);
     if (control.type === "failed") throw new VeilcastError(control.code, control.message);
     if (control.type === "bank" || control.type === "progress") onNotice(control);
-    else this.#answer({ ...control, bytes: message.length });
+    else if (control.type !== "alive") this.#answer({ ...control, bytes: message.length });
   }
 
   #answer(answer: Answer): void {
@@ -114,4 +121,8 @@ export class Link {
     }
     next.resolve(answer);
   }
+}
+
+function tooLarge(verb: string): VeilcastError {
+  return new VeilcastError("too-large", `The server ${verb} a message that is too large.`);
 }

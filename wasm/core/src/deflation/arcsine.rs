@@ -1,6 +1,6 @@
 //! The table that the server's sine undoes: grey level x travels as asin((2x − 255)/255).
 
-use crate::ring::lanes::{Lanes, U32x4};
+use crate::ring::lanes::{Lanes, U32x4, reread};
 
 const QUARTER: u32 = 1 << 30;
 
@@ -39,5 +39,5 @@ fn half_wave(turn: U32x4) -> U32x4 {
     let u = (turn << 2) ^ (U32x4::splat(0) - ((turn << 1) >> 31));
     let square = u.mul_high(u);
     let horner = |sum: U32x4, &term: &u32| U32x4::splat(term) - sum.mul_high(square);
-    TAYLOR[1..].iter().fold(U32x4::splat(TAYLOR[0]), horner).mul_high(u) >> 1
+    TAYLOR[1..].iter().fold(*reread(&U32x4::splat(TAYLOR[0])), horner).mul_high(u) >> 1
 }

@@ -2,7 +2,7 @@ use core::array::from_fn;
 
 use super::pad::Pad;
 use crate::error::{Error, Result, ensure};
-use crate::ring::lanes::{Lanes, U32x4};
+use crate::ring::lanes::{Lanes, U32x4, reread};
 use crate::ring::{Coefficients, ForwardNtt, Modulus, Word};
 use crate::rlwe::{Secret, SecretKey};
 use crate::wire::{Packed, Reply};
@@ -37,16 +37,17 @@ impl<W: Word> Decryptor<W> {
         ensure(reply.c0.count == samples.len(), Error::Unexpected("the reply's length"))?;
         let modulus = self.pad.modulus;
         let pad = self.pad.of(|c1| {
-            reply.c1.read(0, c1);
+            reply.c1.read_turns(0, c1);
             for words in c1.as_chunks_mut().0 {
-                *words =
-                    modulus.at_turn(W::Lanes::new(*words) << (W::BITS - reply.c1.bits)).words();
+                *words = reread(&modulus).at_turn(W::Lanes::new(*words)).words();
             }
             self.forward.apply(Coefficients(c1))
         });
         let [origin, span, low] =
             [decoding.origin, decoding.span.into(), decoding.low as u32].map(U32x4::splat);
-        unmask(&modulus, &reply.c0, pad, samples, |turn| (turn + origin).mul_high(span) + low);
+        unmask(&modulus, &reply.c0, pad, samples, |turn| {
+            (turn + origin).mul_high(*reread(&span)) + low
+        });
         Ok(())
     }
 }
@@ -63,13 +64,12 @@ pub(super) fn unmask<W: Word>(
     const RUN: usize = 1024;
     let (mut words, mut levels) = ([W::default(); RUN], [[0; 4]; RUN / 4]);
     for (at, (samples, pad)) in samples.chunks_mut(RUN).zip(pad.as_chunks::<RUN>().0).enumerate() {
-        c0.read(at * RUN, &mut words);
+        c0.read_turns(at * RUN, &mut words);
         for (level, (&word, &pad)) in
             levels.iter_mut().zip(words.as_chunks().0.iter().zip(pad.as_chunks().0))
         {
-            let pad = modulus.to_turn(W::Lanes::new(pad).fold(modulus.q));
-            let turn =
-                (((W::Lanes::new(word) << (W::BITS - c0.bits)) + pad) >> (W::BITS - 32)).words();
+            let pad = reread(modulus).to_turn(W::Lanes::new(pad).fold(modulus.q));
+            let turn = ((W::Lanes::new(word) + pad) >> (W::BITS - 32)).words();
             *level = decode(U32x4::new(from_fn(|lane| turn[lane].into() as u32)))
                 .clamp_to_byte()
                 .words();

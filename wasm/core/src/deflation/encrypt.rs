@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::random::sample::{ERROR_RUN, errors};
 use crate::random::{Purpose, Seed, Stream};
 use crate::ring::Word;
-use crate::ring::lanes::Lanes;
+use crate::ring::lanes::{Lanes, reread};
 use crate::rlwe::SecretKey;
 use crate::wire::{Ciphertext, Packed};
 
@@ -73,10 +73,11 @@ impl<W: Word> Encryptor<W> {
                 .for_each(|(turn, &sample)| *turn = table[usize::from(sample)]);
             let terms = turns.as_chunks().0.iter().zip(self.run.as_chunks::<4>().0);
             for (c0, (&turn, error)) in c0.as_chunks_mut().0.iter_mut().zip(terms) {
+                let modulus = reread(&modulus);
                 let error = W::Lanes::new(from_fn(|lane| W::truncate(error[lane] as i32 as u64)));
                 let noisy = modulus.at_turn(Lanes::new(turn)) + modulus.lift(error);
                 let masked = modulus.reduce(noisy + modulus.twice - Lanes::new(*c0));
-                *c0 = compress(&modulus, masked, encoding.bits).words();
+                *c0 = compress(modulus, masked, encoding.bits).words();
             }
             Packed::append(&mut message, encoding.bits, &c0[..samples.len()]);
         }

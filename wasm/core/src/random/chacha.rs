@@ -1,4 +1,4 @@
-//! ChaCha20 as in RFC 8439, four blocks at a time.
+//! ChaCha20 as in RFC 8439, eight blocks at a time.
 
 use core::array::from_fn;
 
@@ -29,8 +29,8 @@ pub struct Stream<'a> {
 }
 
 impl<'a> Stream<'a> {
-    /// Words in the four blocks that are made together.
-    pub const BATCH: usize = 64;
+    /// Words in the eight blocks that are made together.
+    pub const BATCH: usize = 128;
 
     /// The stream of this purpose, preset and index.
     pub fn new(seed: &'a Seed, purpose: Purpose, preset: &Preset, index: u64) -> Self {
@@ -55,32 +55,33 @@ impl<'a> Stream<'a> {
             12 => U32x4::new([0, 1, 2, 3]) + U32x4::splat((position / 16) as u32),
             _ => U32x4::splat(self.nonce[word - 13]),
         });
-        for batch in words.as_chunks_mut::<4>().0.as_chunks_mut::<16>().0 {
-            let end = rounds(start);
-            for quarter in 0..4 {
-                let sums = from_fn(|word| end[4 * quarter + word] + start[4 * quarter + word]);
-                for (block, vector) in U32x4::transpose(sums).into_iter().enumerate() {
-                    batch[4 * block + quarter] = vector.words();
+        for batch in words.as_chunks_mut::<4>().0.as_chunks_mut::<16>().0.as_chunks_mut::<2>().0 {
+            let mut second = start;
+            second[12] = start[12] + U32x4::splat(4);
+            for (blocks, end) in batch.iter_mut().zip(rounds([start, second])) {
+                for quarter in 0..4 {
+                    let sums = from_fn(|word| end[4 * quarter + word] + start[4 * quarter + word]);
+                    for (block, vector) in U32x4::transpose(sums).into_iter().enumerate() {
+                        blocks[4 * block + quarter] = vector.words();
+                    }
                 }
+                start[12] = start[12] + U32x4::splat(4);
             }
-            start[12] = start[12] + U32x4::splat(4);
         }
     }
 }
 
+/// Each lane is a block. Two sets run side by side, since one alone waits on its own results.
 #[inline(always)]
-fn rounds(mut x: [U32x4; 16]) -> [U32x4; 16] {
-    for _ in 0..10 {
-        quarter_round(&mut x, [0, 4, 8, 12]);
-        quarter_round(&mut x, [1, 5, 9, 13]);
-        quarter_round(&mut x, [2, 6, 10, 14]);
-        quarter_round(&mut x, [3, 7, 11, 15]);
-        quarter_round(&mut x, [0, 5, 10, 15]);
-        quarter_round(&mut x, [1, 6, 11, 12]);
-        quarter_round(&mut x, [2, 7, 8, 13]);
-        quarter_round(&mut x, [3, 4, 9, 14]);
+fn rounds([mut x, mut y]: [[U32x4; 16]; 2]) -> [[U32x4; 16]; 2] {
+    macro_rules! on_both {
+        ($($words:expr),*) => { $(quarter_round(&mut x, $words); quarter_round(&mut y, $words);)* };
     }
-    x
+    for _ in 0..10 {
+        on_both!([0, 4, 8, 12], [1, 5, 9, 13], [2, 6, 10, 14], [3, 7, 11, 15]);
+        on_both!([0, 5, 10, 15], [1, 6, 11, 12], [2, 7, 8, 13], [3, 4, 9, 14]);
+    }
+    [x, y]
 }
 
 #[inline(always)]

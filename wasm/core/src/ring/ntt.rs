@@ -7,7 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 use core::array::from_fn;
 
-use super::lanes::Lanes;
+use super::lanes::{Lanes, reread};
 use super::{Coefficients, Evaluations, Factor, Modulus, Word};
 
 /// The smallest primitive 2N-th root of unity.
@@ -82,7 +82,8 @@ impl<W: Word> Twiddles<W> {
         let (w, modulus) = (self.splat(1), self.modulus);
         let (low, high) = words.split_at_mut(words.len() / 2);
         for (x, y) in low.as_chunks_mut().0.iter_mut().zip(high.as_chunks_mut().0) {
-            [*x, *y] = butterfly(&modulus, Lanes::new(*x), Lanes::new(*y), w).map(Lanes::words);
+            [*x, *y] =
+                butterfly(&modulus, Lanes::new(*x), Lanes::new(*y), *reread(&w)).map(Lanes::words);
         }
     }
 
@@ -97,7 +98,7 @@ impl<W: Word> Twiddles<W> {
             let ((a, b), (c, d)) = (low.split_at_mut(quarter), high.split_at_mut(quarter));
             for i in 0..quarter {
                 let x = [a[i], b[i], c[i], d[i]].map(Lanes::new);
-                [a[i], b[i], c[i], d[i]] = layers(&modulus, x, &w).map(Lanes::words);
+                [a[i], b[i], c[i], d[i]] = layers(&modulus, x, reread(&w)).map(Lanes::words);
             }
         }
     }

@@ -1,8 +1,10 @@
 //! Values of any width up to 60 bits, end to end, least significant bit first.
 
 use alloc::vec::Vec;
+use core::array::from_fn;
 
 use crate::ring::Word;
+use crate::ring::lanes::{Lanes, U32x4};
 
 /// A run of packed values inside a message.
 #[derive(Debug, Clone, Copy)]
@@ -32,38 +34,57 @@ impl Packed<'_> {
         out.truncate(start + size);
     }
 
-    /// Fills `out` with the values from `position` on. Past the end they are meaningless.
+    /// Fills `out` with the values from `position` on, each at the top of its word. The position
+    /// and the length must be multiples of eight. Values past the end are meaningless.
+    pub fn read_turns<W: Word>(&self, position: usize, out: &mut [W]) {
+        assert!(position.is_multiple_of(8) && out.len().is_multiple_of(8));
+        let bits = self.bits as usize;
+        let bytes = self.bytes.get(position / 8 * bits..).unwrap_or_default();
+        let done = if bits <= NARROW { unpack_narrow(bytes, bits, out) } else { 0 };
+        for (at, word) in out.iter_mut().enumerate().skip(done) {
+            let tail = bytes.get(at * bits / 8..).unwrap_or_default();
+            let window = tail
+                .first_chunk()
+                .copied()
+                .unwrap_or_else(|| from_fn(|k| *tail.get(k).unwrap_or(&0)));
+            let value = (u128::from_le_bytes(window) >> (at * bits % 8)) as u64;
+            *word = W::truncate(value << (W::BITS - self.bits));
+        }
+    }
+
+    /// As [`Self::read_turns`], with each value at the bottom of its word.
     pub fn read<W: Word>(&self, position: usize, out: &mut [W]) {
-        match self.bits {
-            ..=14 => self.unpack::<W, 4>(position, out),
-            15..=28 => self.unpack::<W, 2>(position, out),
-            _ => self.unpack::<W, 1>(position, out),
-        }
+        self.read_turns(position, out);
+        out.iter_mut()
+            .for_each(|word| *word = W::truncate((*word).into() >> (W::BITS - self.bits)));
     }
+}
 
-    /// One load serves `GROUP` values. `out`'s length must be a multiple of four.
-    fn unpack<W: Word, const GROUP: usize>(&self, position: usize, out: &mut [W]) {
-        let (bits, mask) = (self.bits as usize, u64::MAX >> (64 - self.bits));
-        let (groups, rest) = out.as_chunks_mut::<GROUP>();
-        assert!(rest.is_empty());
-        for (at, group) in groups.iter_mut().enumerate() {
-            let bit = (position + at * GROUP) * bits;
-            let mut merged = self.load(bit / 8) >> (bit % 8);
-            if GROUP == 1 && bit % 8 + bits > 64 {
-                merged |= self.load(bit / 8 + 8) << (64 - bit % 8);
-            }
-            *group = core::array::from_fn(|k| W::truncate(merged >> (k * bits) & mask));
-        }
-    }
+/// The widest value that lies within four bytes wherever it starts.
+const NARROW: usize = 25;
 
-    #[inline(always)]
-    fn load(&self, at: usize) -> u64 {
-        let tail = self.bytes.get(at..).unwrap_or_default();
-        match tail.first_chunk() {
-            Some(&bytes) => u64::from_le_bytes(bytes),
-            None => tail.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)),
+/// Unpacks by vectors for as long as whole loads fit, and gives the number of values done.
+/// Eight values fill `bits` bytes, so two patterns of bytes and shifts serve throughout.
+fn unpack_narrow<W: Word>(bytes: &[u8], bits: usize, out: &mut [W]) -> usize {
+    let [low, high] = [0, 4].map(|first| {
+        let start = first * bits / 8;
+        let offsets: [usize; 4] = from_fn(|lane| (first + lane) * bits - 8 * start);
+        let pattern = offsets.map(|offset| from_fn(|byte| (offset / 8 + byte) as u8));
+        (start, pattern, U32x4::new(offsets.map(|offset| 1 << (32 - bits - offset % 8))))
+    });
+    let top = U32x4::splat(u32::MAX << (32 - bits));
+    let mut done = 0;
+    for (window, eight) in bytes.windows(32).step_by(bits).zip(out.as_chunks_mut::<8>().0) {
+        for ((start, pattern, lift), four) in
+            [low, high].into_iter().zip(eight.as_chunks_mut::<4>().0)
+        {
+            let sixteen = window[start.min(16)..].first_chunk().expect("a window is 32 bytes");
+            let turns = ((U32x4::pick(sixteen, pattern) * lift) & top).words();
+            *four = turns.map(|turn| W::truncate(u64::from(turn) << (W::BITS - 32)));
         }
+        done += 8;
     }
+    done
 }
 
 /// Room for the last whole-word stores.

@@ -12,7 +12,7 @@ fn a_stream_is_chacha20_from_any_position() {
     let seed = std::array::from_fn(|at| at as u8);
     let index = 0x0123_4567_89ab_cdef;
     let want = reference::stream(&seed, [6, 1, 1], index, 4, 1024);
-    for position in [0, 64, 896] {
+    for position in [0, 128, 896] {
         let mut got = [0; 128];
         Stream::new(&seed, Purpose::FrameMask, &VIDEO, index).successor().fill(position, &mut got);
         assert_eq!(got.map(u64::from), want[position..][..128]);

@@ -39,8 +39,8 @@ fn packing_matches_a_bit_at_a_time() {
             assert_eq!(bytes.len(), 1 + Packed::size(bits, count));
             assert_eq!(reference::unpack(&bytes[1..], bits, count), values);
 
-            let mut back = vec![0u64; count.next_multiple_of(4)];
-            let start = rng.usize(..count);
+            let mut back = vec![0u64; count.next_multiple_of(8)];
+            let start = rng.usize(..count) / 8 * 8;
             Reader::new(&bytes[1..]).packed(bits, count).unwrap().read(start, &mut back);
             assert_eq!(back[..count - start], values[start..], "{bits} bits from {start}");
         }

@@ -14,6 +14,14 @@ pub use simd128::U32x4;
 #[cfg(not(target_feature = "simd128"))]
 pub type U32x4 = Portable<u32>;
 
+/// Makes a loop read `constants` from memory on each turn. Without this, LLVM widens a constant
+/// operand of [`Lanes::mul_high`] outside the loop, and then emits a full 64-bit product at three
+/// times the cost.
+#[inline(always)]
+pub fn reread<T>(constants: &T) -> &T {
+    core::hint::black_box(constants)
+}
+
 /// Four words, worked on alike. The operators wrap.
 pub trait Lanes:
     Copy

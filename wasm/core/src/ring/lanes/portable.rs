@@ -1,5 +1,6 @@
 use core::array::from_fn;
-use core::ops::{Add, BitXor, Mul, Shl, Shr, Sub};
+use core::hint::black_box;
+use core::ops::{Add, BitAnd, BitXor, Mul, Shl, Shr, Sub};
 
 use super::Lanes;
 use crate::ring::Word;
@@ -41,6 +42,7 @@ macro_rules! operator {
 operator!(Add, add, u64::wrapping_add);
 operator!(Sub, sub, u64::wrapping_sub);
 operator!(Mul, mul, u64::wrapping_mul);
+operator!(BitAnd, bitand, u64::bitand);
 operator!(BitXor, bitxor, u64::bitxor);
 operator!(shift Shl, shl);
 operator!(shift Shr, shr);
@@ -73,7 +75,8 @@ impl<W: Word> Lanes for Portable<W> {
         self.zip(bound, |word, bound| {
             debug_assert!(word / 2 < bound);
             let less = word.wrapping_sub(bound);
-            less.wrapping_add(bound & (less as i64 >> 63) as u64)
+            // Hidden from the compiler, which would turn it into a choice that may branch.
+            less.wrapping_add(bound & black_box((less as i64 >> 63) as u64))
         })
     }
 
@@ -88,6 +91,12 @@ impl Portable<u32> {
     #[inline(always)]
     pub fn rotate_left<const BITS: u32>(self) -> Self {
         Self(self.0.map(|word| word.rotate_left(BITS)))
+    }
+
+    /// Builds each lane from four of the bytes, least significant first.
+    #[inline(always)]
+    pub fn pick(bytes: &[u8; 16], pattern: [[u8; 4]; 4]) -> Self {
+        Self(pattern.map(|lane| u32::from_le_bytes(lane.map(|at| bytes[usize::from(at)]))))
     }
 
     /// Clamps signed lanes to 0..255, without a branch.

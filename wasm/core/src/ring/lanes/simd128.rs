@@ -1,5 +1,5 @@
 use core::arch::wasm32::*;
-use core::ops::{Add, BitXor, Mul, Shl, Shr, Sub};
+use core::ops::{Add, BitAnd, BitXor, Mul, Shl, Shr, Sub};
 
 use super::Lanes;
 
@@ -33,6 +33,7 @@ macro_rules! operator {
 operator!(Add, add, u32x4_add);
 operator!(Sub, sub, u32x4_sub);
 operator!(Mul, mul, u32x4_mul);
+operator!(BitAnd, bitand, v128_and);
 operator!(BitXor, bitxor, v128_xor);
 operator!(shift Shl, shl, u32x4_shl);
 operator!(shift Shr, shr, u32x4_shr);
@@ -87,6 +88,12 @@ impl U32x4 {
             16 => u16x8_shuffle::<1, 0, 3, 2, 5, 4, 7, 6>(x, x),
             _ => v128_or(u32x4_shl(x, BITS), u32x4_shr(x, 32 - BITS)),
         })
+    }
+
+    /// Builds each lane from four of the bytes, least significant first.
+    #[inline(always)]
+    pub fn pick(bytes: &[u8; 16], pattern: [[u8; 4]; 4]) -> Self {
+        Self(u8x16_swizzle(bytemuck::cast(*bytes), bytemuck::cast(pattern)))
     }
 
     /// Clamps signed lanes to 0..255, without a branch.
