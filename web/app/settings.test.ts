@@ -4,7 +4,7 @@ import { readStart } from "./settings.ts";
 test("the page starts on the sample clip, with edges in one grey ciphertext", () => {
   expect(readStart("")).toStrictEqual({
     source: "sample",
-    job: { pipeline: "edges", width: 222, height: 142, channels: 1 },
+    job: { pipeline: "edges", width: 252, height: 124, channels: 1 },
     complaints: [],
   });
 });

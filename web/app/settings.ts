@@ -3,14 +3,14 @@ import type { Size } from "./frames/crop.ts";
 
 export const DEFAULT_PIPELINE = "edges";
 
-/** In grey, with a one-pixel halo, this fills one ciphertext. */
-export const DEFAULT_SIZE: Size = { width: 222, height: 142 };
+/** With a one-pixel halo, two strips of 128 slots: one full ciphertext, and the fewest rotations. */
+export const DEFAULT_SIZE: Size = { width: 252, height: 124 };
 
 export const FRAME_SIZES: Size[] = [
-  { width: 126, height: 80 },
+  { width: 126, height: 62 },
   DEFAULT_SIZE,
-  { width: 312, height: 200 },
-  { width: 444, height: 284 },
+  { width: 378, height: 186 },
+  { width: 504, height: 248 },
 ];
 
 const LANES: Lane[] = ["boot"];

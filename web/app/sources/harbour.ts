@@ -5,11 +5,11 @@ import type { Size } from "../frames/crop.ts";
 
 type Pen = CanvasRenderingContext2D;
 
-export const HARBOUR_SIZE: Size = { width: 222, height: 142 };
+export const HARBOUR_SIZE: Size = { width: 252, height: 124 };
 
 const { width: WIDTH, height: HEIGHT } = HARBOUR_SIZE;
-const HORIZON = 108;
-const SUN_X = 66;
+const HORIZON = 96;
+const SUN_X = 105;
 const TURN = 2 * Math.PI;
 const NIGHT = "#0a0c24";
 const CREAM = "#fff6e0";
@@ -58,13 +58,13 @@ function drawSky(pen: Pen, seconds: number): void {
     pen.fillRect(Math.floor(scatter(star) * WIDTH), Math.floor(scatter(star + 99) * 48), 1, 1);
   }
   pen.globalAlpha = 1;
-  disc(pen, "#ffe9a8", SUN_X, 77 + 5 * Math.sin(seconds / 4), 25);
+  disc(pen, "#ffe9a8", SUN_X, 68 + 5 * Math.sin(seconds / 4), 24);
 }
 
 function drawSkyline(pen: Pen, seconds: number): void {
-  for (let block = 0; block < 9; block++) {
+  for (let block = 0; block < 11; block++) {
     const left = block * 14;
-    const top = HORIZON - 12 - Math.floor(scatter(block + 7) * 12) - 4 * Math.abs(block - 4);
+    const top = HORIZON - 9 - Math.floor(scatter(block + 7) * 12) - 3 * Math.abs(block - 7);
     pen.fillStyle = NIGHT;
     pen.fillRect(left, top, 12, HORIZON - top);
     pen.fillStyle = GOLD;
@@ -78,10 +78,10 @@ function drawSkyline(pen: Pen, seconds: number): void {
 }
 
 function drawWheel(pen: Pen, seconds: number): void {
-  const radius = 38;
+  const radius = 36;
   const spokes = 12;
   pen.save();
-  pen.translate(172, 58);
+  pen.translate(203, 48);
   pen.strokeStyle = CREAM;
   for (const [ring, thickness] of [
     [radius, 2],
@@ -103,7 +103,7 @@ function drawWheel(pen: Pen, seconds: number): void {
     disc(pen, NIGHT, x, y, 5.5);
     disc(pen, CABINS[spoke % CABINS.length], x, y, 4.3);
   }
-  polygon(pen, NIGHT, [0, -4], [21, 50], [16, 50], [0, 7], [-16, 50], [-21, 50]);
+  polygon(pen, NIGHT, [0, -4], [21, 48], [16, 48], [0, 7], [-16, 48], [-21, 48]);
   disc(pen, CREAM, 0, 0, 4.5);
   pen.restore();
 }
@@ -114,7 +114,7 @@ function drawWater(pen: Pen, seconds: number): void {
   water.addColorStop(1, NIGHT);
   pen.fillStyle = water;
   pen.fillRect(0, HORIZON, WIDTH, HEIGHT - HORIZON);
-  for (let row = 0; row < 7; row++) {
+  for (let row = 0; row < 6; row++) {
     const y = HORIZON + 3 + row * 4;
     const half = 21 - 2 * row + 4 * Math.sin(seconds * 1.7 + row * 2.1);
     pen.fillStyle = GOLD;
@@ -131,7 +131,7 @@ function drawWater(pen: Pen, seconds: number): void {
 
 function drawBoat(pen: Pen, seconds: number): void {
   pen.save();
-  pen.translate(((150 + seconds * 9) % (WIDTH + 44)) - 22, 129 + Math.sin(seconds * 1.9));
+  pen.translate(((150 + seconds * 9) % (WIDTH + 44)) - 22, 113 + Math.sin(seconds * 1.9));
   pen.rotate(0.06 * Math.sin(seconds * 1.4));
   polygon(pen, CREAM, [0, -36], [0, -3], [-17, -3]);
   polygon(pen, "#5ff0cf", [2, -30], [16, -3], [2, -3]);
