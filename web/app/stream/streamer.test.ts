@@ -1,5 +1,5 @@
 import { setImmediate as settle } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Streamer } from "./streamer.ts";
 
 const job = (pipeline) => ({ pipeline, width: 1, height: 1 });
@@ -71,6 +71,27 @@ test("frames from a replaced feed are not shown", async () => {
   streamer.setFeed(still("scan"));
   await run();
   expect(shown).toEqual(["scan: edges is edges"]);
+});
+
+test("frames leave apart, though the server answers them in pairs", async () => {
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => now);
+  onTestFinished(() => clock.mockRestore());
+  const { streamer } = rig();
+  const [sentAt, waiting] = [[], []];
+  streamer.setFeed({ name: "camera", position: () => now, capture: () => ({}) });
+  await streamer.open(async () => ({
+    process() {
+      sentAt.push(now);
+      return new Promise((resolve) => waiting.push(resolve));
+    },
+  }));
+  for (now = 100; now < 12_000; now += 100) {
+    if (now % 4000 === 0) for (const answer of waiting.splice(0)) answer();
+    await settle();
+    streamer.poll();
+  }
+  expect(sentAt).toEqual([0, 4000, 5600, 8000, 9600]);
 });
 
 test("nothing is sent while paused", async () => {

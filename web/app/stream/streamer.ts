@@ -1,4 +1,5 @@
 import type { ConnectOptions, Frame, Info, Job, Listeners, ProcessedFrame, Veil } from "veilcast";
+import { Pacer } from "./pacer.ts";
 import { Pump } from "./pump.ts";
 
 /** One frame for each core of a small server; more would only add latency. */
@@ -43,6 +44,7 @@ interface Link {
 /** Keeps one connection running the latest settings on the latest frames. */
 export class Streamer {
   readonly #listeners: StreamerListeners;
+  readonly #pacer = new Pacer(FRAMES_IN_FLIGHT);
   #job: Job;
   #feed?: Feed;
   #paused = false;
@@ -115,7 +117,7 @@ export class Streamer {
     this.poll();
   }
 
-  /** Sends the feed's picture if it is new and a slot is free. */
+  /** Sends the feed's picture if it is new, a slot is free and its turn has come. */
   poll(): void {
     this.#link?.pump.fill();
   }
@@ -147,7 +149,11 @@ export class Streamer {
   #pumpInto(veil: Veil, signal: AbortSignal): Pump<Shot, ProcessedFrame> {
     return new Pump<Shot, ProcessedFrame>(FRAMES_IN_FLIGHT, {
       capture: () => this.#capture(),
-      send: (shot) => veil.process(shot.frame),
+      send: async (shot) => {
+        const result = await veil.process(shot.frame);
+        this.#pacer.record(performance.now() - shot.sentAt);
+        return result;
+      },
       deliver: (shot, result) => {
         if (shot.revision === this.#revision) this.#listeners.onResult(shot, result);
       },
@@ -157,6 +163,7 @@ export class Streamer {
 
   #capture(): Shot | undefined {
     if (this.#phase !== "ready" || this.#paused || !this.#feed) return undefined;
+    if (this.#isTooSoon()) return undefined;
     const position = this.#feed.position();
     if (position === this.#sentPosition) return undefined;
     this.#sentPosition = position;
@@ -167,6 +174,12 @@ export class Streamer {
       sentAt: performance.now(),
       revision: this.#revision,
     };
+  }
+
+  /** A frame under new settings is no twin of those in flight, so it need not wait. */
+  #isTooSoon(): boolean {
+    const last = this.inFlight.at(-1);
+    return last?.revision === this.#revision && performance.now() - last.sentAt < this.#pacer.gap;
   }
 
   /** Listeners that fall silent once their connection has been dropped. */
