@@ -94,8 +94,7 @@ function showPhase(phase: Phase, error?: unknown): void {
   if (phase === "connecting" || phase === "lost") showBank(undefined);
   if (phase === "lost" || phase === "refused") {
     showNotice("server", {
-      title:
-        phase === "lost" ? "No connection to the server." : "The server refused these settings.",
+      title: phase === "lost" ? "Processing has stopped." : "The server refused these settings.",
       message: error instanceof Error ? error.message : String(error),
       actions: { Reconnect: openConnection },
     });

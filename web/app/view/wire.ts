@@ -22,6 +22,7 @@ export class WirePane {
     drawFrame(byId("wire"), frameFromBytes(message, DEFAULT_SIZE.width / DEFAULT_SIZE.height));
     byId("wire-empty").hidden = true;
     setText("wire-size", `${formatBytes(message.length)}, a dot a byte`);
-    setText("wire-hex", formatHex(message.subarray(0, HEX_BYTES)));
+    // The end, since a message opens with a header that hardly changes.
+    setText("wire-hex", formatHex(message.subarray(-HEX_BYTES)));
   }
 }
