@@ -1,7 +1,8 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vite";
 
-const SERVER = "http://127.0.0.1:8420";
+/** The `veilcast serve` behind the dev server. */
+const SERVER = process.env.VEILCAST_SERVER ?? "http://127.0.0.1:8420";
 
 export default defineConfig({
   root: fileURLToPath(new URL(".", import.meta.url)),
