@@ -1,0 +1,49 @@
+/** Runs in the browser, before a thread's own code, and notes what that thread draws and compiles. */
+function installProbes() {
+  const probed = { draws: [], wasmCalls: [] };
+  globalThis.probed = probed;
+  const draw = crypto.getRandomValues.bind(crypto);
+  crypto.getRandomValues = (array) => {
+    draw(array);
+    probed.draws.push([...new Uint8Array(array.buffer, array.byteOffset, array.byteLength)]);
+    return array;
+  };
+  const entries = ["compile", "compileStreaming", "instantiate", "instantiateStreaming"];
+  for (const name of [...entries, "Module", "Instance"]) {
+    const noting =
+      (trap) =>
+      (...call) => {
+        probed.wasmCalls.push(name);
+        return trap(...call);
+      };
+    WebAssembly[name] = new Proxy(WebAssembly[name], {
+      apply: noting(Reflect.apply),
+      construct: noting(Reflect.construct),
+    });
+  }
+}
+
+/** Probes the context's pages, and the SDK's worker in each. */
+export async function probe(context, origin) {
+  // A routed script comes from no address, so Chromium asks before it may reach loopback.
+  await context.grantPermissions(["local-network-access"], { origin });
+  await context.addInitScript(installProbes);
+  await context.route("**/assets/worker-*.js", async (route) => {
+    const response = await route.fetch();
+    await route.fulfill({ response, body: `(${installProbes})();\n${await response.text()}` });
+  });
+}
+
+/** What the probes noted in a page or a worker. */
+export function probed(thread) {
+  return thread.evaluate(() => globalThis.probed);
+}
+
+/** The seeds that a page's worker drew: 32 bytes for its key, then 64 for its connection. */
+export async function seedsOf(page) {
+  const { draws } = await probed(page.workers()[0]);
+  const lengths = draws.map((draw) => draw.length).join();
+  if (lengths !== "32,64") throw new Error(`The worker's draws were of ${lengths} bytes.`);
+  const [key, connection] = draws.map((draw) => Buffer.from(draw));
+  return { key, public: connection.subarray(0, 32), error: connection.subarray(32) };
+}

@@ -1,0 +1,46 @@
+import { readdir } from "node:fs/promises";
+import { expect } from "@playwright/test";
+import { App } from "./support/app.ts";
+import { test } from "./support/fixtures.ts";
+import { probe, probed, seedsOf } from "./support/probes.ts";
+import { Traffic } from "./support/traffic.ts";
+import { countVectorLocals } from "./support/wasm-locals.ts";
+
+const ASSETS = new URL("../dist/page/assets/", import.meta.url);
+
+test("the cryptography runs in a worker, on one Wasm module with SIMD", async ({
+  app,
+  page,
+  context,
+}) => {
+  await probe(context, app.url);
+  const download = context.waitForEvent("response", (response) => response.url().endsWith(".wasm"));
+  await app.open();
+  await app.result({ pipeline: "edges", source: "Sample clip" });
+
+  expect(await probed(page)).toEqual({ draws: [], wasmCalls: [] });
+  expect(page.workers()).toHaveLength(1);
+  expect((await probed(page.workers()[0])).wasmCalls).toEqual(["instantiateStreaming"]);
+  await expect(page.locator("#backend")).toHaveText("wasm");
+
+  const module = await download;
+  const shipped = (await readdir(ASSETS)).filter((name) => name.endsWith(".wasm"));
+  expect(shipped.map((name) => `${app.url}/assets/${name}`)).toEqual([module.url()]);
+  expect(countVectorLocals(await module.body())).toBeGreaterThan(50);
+});
+
+test("two tabs draw different seeds", async ({ server, context }) => {
+  await probe(context, server.url);
+  const drawn = [];
+  for (const tab of [await context.newPage(), await context.newPage()]) {
+    const traffic = new Traffic(tab);
+    await new App(tab, server.url).open();
+    await expect.poll(() => traffic.controls("server", "accepted")).toHaveLength(1);
+    const seeds = await seedsOf(tab);
+    expect(traffic.controls("server", "accepted")[0].manifest.lane).toBe("boot");
+    expect(traffic.controls("client", "hello")[0].seed).toEqual([...seeds.public]);
+    drawn.push(...Object.values(seeds).map((seed) => seed.toString("hex")));
+  }
+  await context.close();
+  expect(new Set(drawn).size).toBe(6);
+});
