@@ -7,11 +7,7 @@ import { MASK_ERROR, MID_GREY } from "./finish.ts";
 
 test("holds over the whole range that a sparse secret allows, in nine products", async () => {
   const scheme = await loadScheme();
-  const [builder, exponential, scale] = [
-    new Builder(scheme),
-    new Exponential(16),
-    scheme.chain[13],
-  ];
+  const [builder, exponential, scale] = [new Builder(scheme), new Exponential(16), 2 ** 33];
   const result = exponential.apply(builder, { register: builder.input("load", 14), scale });
   builder.output("store", result.register);
   const program = builder.finish();

@@ -19,6 +19,8 @@ import {
 
 const DEGREE = 16;
 const SQUARINGS = 4;
+/** Any value gives the same polynomial. Near this one its terms cancel least, and magnify least noise. */
+const T_LEADING = 1.6;
 const [ZERO, ONE, MINUS_ONE] = [complex(0), complex(1), complex(-1)];
 
 /** A register that holds `scale` times some value. */
@@ -49,9 +51,9 @@ export class Exponential {
   /** The last square is left unrescaled, to share a prime with the product that follows it. */
   apply(builder: Builder, input: Scaled): Scaled {
     const p = this.#monic;
-    // Any leading coefficient serves for T, if S's constant term makes up for it.
-    const S = addMultiple(squareRoot(p, 8, ONE), [ONE], complex(0.5));
-    const T = squareRoot(addMultiple(product(S, S), p, MINUS_ONE), 4, ONE);
+    // S's constant term makes up for T's leading one.
+    const S = addMultiple(squareRoot(p, 8, ONE), [ONE], complex(T_LEADING ** 2 / 2));
+    const T = squareRoot(addMultiple(product(S, S), p, MINUS_ONE), 4, complex(T_LEADING));
     const C = squareRoot(S, 4, ONE);
 
     const x: Term = { ...input, polynomial: [ZERO, ONE] };

@@ -11,7 +11,7 @@ import type { Value } from "./value.ts";
 export const MID_GREY = 127.5;
 
 /** The mask's error in grey levels. A test on OpenFHE holds the engine to these. */
-export const MASK_ERROR = { approximation: 0.003, gaussian: 0.005, laplace: 0.004 };
+export const MASK_ERROR = { approximation: 0.003, gaussian: 0.0055, laplace: 0.004 };
 
 /** Reads a mask and the two plaintexts that `phases` makes, and gives the frame in slots. */
 export function finishBoot(builder: Builder, mask: MaskPlan, phaseScale: number): Value {

@@ -65,13 +65,6 @@ test("masks from OpenFHE are as exact as the error model assumes", async () => {
   const { approximation, gaussian, laplace } = MASK_ERROR;
   const rms = Math.sqrt(errors.reduce((sum, error) => sum + error ** 2, 0) / errors.length);
   const worst = errors.reduce((a, b) => Math.max(a, b));
-  console.log({
-    rms,
-    worst,
-    q: [0.99, 0.999, 0.9999].map(
-      (p) => errors.toSorted((a, b) => a - b)[Math.floor(p * errors.length)],
-    ),
-  });
   expect(rms).toBeLessThan(Math.hypot(gaussian, laplace));
   // Each tail at a chance of one in a million.
   expect(worst).toBeLessThan(approximation + Math.hypot(4.9 * gaussian, 9.8 * laplace));

@@ -13,6 +13,9 @@ export interface MaskPlan {
   scale: number;
 }
 
+/** The scale at which the exponential starts. The chain then sets all the others. */
+const INPUT_SCALE = 2 ** 33;
+
 const plans = new WeakMap<Scheme, MaskPlan>();
 
 export function maskPlan(scheme: Scheme): MaskPlan {
@@ -25,13 +28,12 @@ function planMask(scheme: Scheme): MaskPlan {
   const builder = new Builder(scheme);
   // A coefficient of c1·s/q sums as many terms as the secret has, each at most one half.
   const exponential = new Exponential(scheme.preset.sparseWeight / 2);
-  const [lastPrime, nextPrime, squarePrime] = scheme.chain.toReversed();
-  const inputScale = squarePrime;
+  const [lastPrime, nextPrime] = scheme.chain.toReversed();
 
   // Three stages share two primes, each taking the bits that make their rounding errors equal.
   const transform = stages(scheme, true);
   const inherent = scheme.wirePrime * scheme.slots * 2;
-  const gain = (inputScale * exponential.inputUnit * lastPrime * nextPrime) / inherent;
+  const gain = (INPUT_SCALE * exponential.inputUnit * lastPrime * nextPrime) / inherent;
   const precision = Math.cbrt(transform.reduce((left, stage) => left / roundingError(stage), gain));
 
   let both = builder.switchKey(builder.input("raise", scheme.chain.length), scheme.keys.toMain);
@@ -48,7 +50,7 @@ function planMask(scheme: Scheme): MaskPlan {
   const [{ register, scale }] = planes.map((plane) => {
     const mask = exponential.apply(builder, {
       register: builder.rescale(plane),
-      scale: inputScale,
+      scale: INPUT_SCALE,
     });
     builder.output("store", mask.register);
     return mask;

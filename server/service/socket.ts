@@ -39,10 +39,9 @@ export async function converse(
       if (signal.aborted) return;
       ended.abort();
       const ours = cause instanceof VeilcastError;
-      log.warn(
-        ours ? { code: cause.code, reason: cause.message } : { err: cause },
-        "connection failed",
-      );
+      if (!ours) log.error({ err: cause }, "connection failed");
+      else if (cause.code !== "closed")
+        log.warn({ code: cause.code, reason: cause.message }, "connection failed");
       turnAway(socket, ours ? cause : new VeilcastError("internal", "The server failed."));
     },
   };

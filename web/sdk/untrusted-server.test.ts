@@ -69,9 +69,11 @@ test.each([
 test("a silent server is given up", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   onTestFinished(() => vi.useRealTimers());
-  const { error } = await processThrough(
-    () => vi.advanceTimersByTime(HEARTBEAT.ms * (HEARTBEAT.misses + 1)) && [],
-  );
+  const wait = () => vi.advanceTimersByTime(HEARTBEAT.ms * (HEARTBEAT.misses + 1));
+  const { error } = await processThrough(({ type }) => {
+    if (type === "accepted") wait();
+    return [];
+  });
   expect(error).toMatchObject({
     code: "connection-lost",
     message: expect.stringContaining("silent"),

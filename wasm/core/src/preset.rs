@@ -31,29 +31,34 @@ pub struct Parameters {
 #[derive(Debug)]
 pub struct Preset(Parameters);
 
-/// 8-bit samples at N = 2^15. `docs/architecture.md` says what each prime of the chain is for.
+/// 8-bit samples at N = 2^15. Each prime of the chain is sized for the step that drops it.
 pub static VIDEO: Preset = Preset::built_in(Parameters {
     id: 1,
     name: "video",
     log_degree: 15,
     wire_prime: (1 << 30) - (1 << 18) + 1,
     chain: &[
+        // The reply and SlotToCoeff.
         1152921504606584833,
         268369921,
+        // The pipeline's four levels.
         536608769,
         536543233,
         536215553,
         535756801,
-        1125899904679937,
-        2147352577,
+        // The mask's last square, with the product that finishes it.
+        281474976317441,
+        // The exponential.
         1072496641,
+        2147352577,
         4293918721,
-        8589475841,
-        17179672577,
         34359410689,
-        17179410433,
+        34359214081,
+        17179672577,
+        4292804609,
+        // CoeffToSlot.
+        4398044938241,
         2199023190017,
-        1099510054913,
     ],
     special: &[
         288230376147582977,
