@@ -16,7 +16,8 @@ RUNS = 3
 
 
 def main() -> None:
-    secrets = fhe.SPARSE_TERNARY
+    # The fastest of the settings tried. Wider primes are more exact, and a fifth slower.
+    secrets = fhe.SPARSE_ENCAPSULATED
     depth = FREE_LEVELS + fhe.CryptoContext.GetBootstrapDepth(BUDGET, secrets)
     parameters = fhe.CCParamsCKKSRNS()
     parameters.SetSecurityLevel(fhe.HEStd_128_classic)
@@ -25,7 +26,7 @@ def main() -> None:
     parameters.SetScalingTechnique(fhe.FLEXIBLEAUTO)
     parameters.SetCKKSDataType(fhe.COMPLEX)
     parameters.SetScalingModSize(50)
-    parameters.SetFirstModSize(60)
+    parameters.SetFirstModSize(55)
     parameters.SetMultiplicativeDepth(depth)
     cc = fhe.GenCryptoContext(parameters)
     for feature in (fhe.PKE, fhe.KEYSWITCH, fhe.LEVELEDSHE, fhe.ADVANCEDSHE, fhe.FHE):
