@@ -33,7 +33,7 @@ export async function boot(): Promise<void> {
   );
 
   const engine = await startEngine("openfhe", await loadScheme(), 1);
-  const app = await createServer({ engine });
+  const app = await createServer({ engine: () => engine });
   const bank = new EventEmitter();
   let banked = 0;
   const veil = await connect(await app.listen({ port: 0, host: "127.0.0.1" }), {
@@ -47,8 +47,8 @@ export async function boot(): Promise<void> {
   });
 
   const rows = [];
-  for (const pipeline of Object.keys(plainFilters)) {
-    const size = ["identity", "invert"].includes(pipeline) ? FULL : WITH_HALO;
+  for (const pipeline of ["identity", "invert", "blur", "sharpen", "edges", "motion"]) {
+    const size = ["identity", "invert", "motion"].includes(pipeline) ? FULL : WITH_HALO;
     const frame = picture("scene", size.width, size.height);
     await veil.configure({ pipeline, lane: "boot", ...size });
     strictEqual(veil.info.lane, "boot");

@@ -1,9 +1,11 @@
 import { deepStrictEqual } from "node:assert";
-import { Cipher, Key, KeyPieces } from "#wasm";
+import { Cipher, Key, KeyPieces, Preset } from "#wasm";
 import { builtInPipelines } from "../server/language/built-in.ts";
 import { plan } from "../server/planner/plan.ts";
 import { loadScheme } from "../server/scheme.ts";
 import { SecretKey } from "../web/sdk/core.ts";
+import { Codec } from "../web/sdk/session/codec.ts";
+import { Terms } from "../web/sdk/session/terms.ts";
 import { type Carrier, sealCarriers } from "./peers/seal.ts";
 import { picture } from "./pictures.ts";
 import { table, targets } from "./report.ts";
@@ -19,7 +21,7 @@ export async function client(): Promise<void> {
     encrypt: (pixels) => secret.encrypt(pixels),
     decrypt: (bytes) => secret.decrypt(bytes),
   };
-  const carriers = [...(await sealCarriers(scheme.preset.wirePrime)), core];
+  const carriers = [...(await sealCarriers(scheme.ring.wirePrime)), core];
   const messages: Uint8Array[] = [];
   for (const { encrypt, decrypt } of carriers) {
     messages.push(await encrypt(frame.data));
@@ -27,20 +29,19 @@ export async function client(): Promise<void> {
   }
 
   // A connection's own steps. Their time does not depend on what the reply holds.
-  const { manifest, layout, widths } = plan(scheme, builtInPipelines[0], frame);
-  const [key, out] = [new Key(scheme.preset), new Uint8Array(frame.data.length)];
-  const [cipher, { origin, span, low }] = [new Cipher(key), manifest.down];
-  const arcsines = Uint32Array.from(manifest.up.table);
-  const reply = scheme.bridge.reply(
+  const { manifest, widths } = plan(scheme, builtInPipelines[0], { ...frame, lane: "boot" });
+  const key = new Key(new Preset(scheme.name));
+  const terms = new Terms({ ...frame, pipeline: "identity" }, manifest, scheme.degree);
+  const codec = new Codec(terms, new Cipher(key, false), [[frame.data]]);
+  const message = scheme.bridge.reply(
     new BigUint64Array(2 * scheme.degree),
     0n,
-    out.length,
+    frame.data.length,
     widths.c0,
     widths.c1,
   );
-  const send = (): Uint8Array => cipher.encrypt(layout.gather(frame.data, 0), arcsines, widths.up);
-  const receive = (): void =>
-    layout.scatter(cipher.decrypt(reply, 0n, out.length, origin, span, low), 0, out);
+  const send = (): Uint8Array => codec.encrypt(manifest.feeds[0], 0);
+  const receive = (): void => codec.decrypt({ message, counter: 0n }, 0, 0);
 
   const encrypts = await race([
     ...carriers.map(
@@ -58,7 +59,7 @@ export async function client(): Promise<void> {
     ),
     receive,
   ]);
-  const sizes = [...messages, send()].map(({ length }) => length / out.length);
+  const sizes = [...messages, send()].map(({ length }) => length / frame.data.length);
   table(
     ["32,768 pixels", "Encrypt, ms", "Decrypt, ms", "Bytes a pixel up"],
     [...carriers.map(({ name }) => name), "veilcast, on a connection"].map((name, at) => [
@@ -75,7 +76,7 @@ export async function client(): Promise<void> {
       () => {
         const pieces = new KeyPieces(key);
         keyBytes = 0;
-        for (let index = 0; index < scheme.preset.keyPieces; index++)
+        for (let index = 0; index < scheme.ring.keyPieces; index++)
           keyBytes += pieces.piece(index).length;
         pieces.free();
       },

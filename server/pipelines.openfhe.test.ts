@@ -1,14 +1,12 @@
 import { afterAll, expect, test, vi } from "vitest";
 import { picture } from "../bench/pictures.ts";
-import { plainFilters } from "../bench/plain-filters.ts";
 import { connect } from "../web/sdk/index.ts";
 import { startEngine } from "./engines/index.ts";
-import { loadScheme } from "./scheme.ts";
 import { connectForTest, startServer } from "./testing/harness.ts";
 import { expectPromiseKept, patchwork } from "./testing/promises.ts";
 
-const { app, url, engine } = await startServer({
-  engine: await startEngine("openfhe", await loadScheme(), 2),
+const { app, url, engines } = await startServer({
+  engine: (scheme) => startEngine("openfhe", scheme, 2),
 });
 const veil = await connect(url, { pipeline: "identity", width: 1, height: 1, lane: "boot" });
 afterAll(async () => {
@@ -16,16 +14,38 @@ afterAll(async () => {
   await app.close();
 });
 
-test.each(Object.keys(plainFilters))("%s keeps its promise on OpenFHE", async (name) => {
-  const kinds = ["scene", "black", "white", "checkerboard"];
-  await expectPromiseKept(
-    veil,
-    name,
-    kinds.map((kind) => picture(kind, 252, 124)),
-  );
-  await expectPromiseKept(veil, name, [picture("white", 1, 1), picture("noise", 1, 1, 3)]);
-  await expectPromiseKept(veil, name, [patchwork(271, 131, 3)]);
-  expect(veil.info).toMatchObject({ engine: "openfhe", ciphertexts: 4 });
+// Four small frames share a ciphertext, which keeps this file's time down.
+const SHARED = { lane: "boot", batch: 4 };
+
+test.each(["identity", "invert", "blur", "sharpen", "edges"])(
+  "%s keeps its promise on OpenFHE",
+  async (name) => {
+    const kinds = ["scene", "black", "white", "checkerboard"];
+    await expectPromiseKept(
+      veil,
+      name,
+      kinds.map((kind) => picture(kind, 126, 62)),
+      SHARED,
+    );
+    await expectPromiseKept(
+      veil,
+      name,
+      [picture("white", 1, 1, 3), picture("noise", 1, 1, 3)],
+      SHARED,
+    );
+    await expectPromiseKept(veil, name, [patchwork(181, 109, 3)]);
+    expect(veil.info).toMatchObject({ engine: "openfhe", ciphertexts: 2 });
+  },
+);
+
+test.each([
+  ["motion", 1],
+  ["heatmap", 1],
+  ["background", 1],
+  ["gray", 3],
+])("%s keeps its promise on OpenFHE", async (name, channels) => {
+  const frames = ["speckle", "noise"].map((kind) => picture(kind, 240, 128, channels));
+  await expectPromiseKept(veil, name, frames.slice(channels > 1));
 });
 
 test("a worker that dies fails its frame clearly, and the server goes on", async () => {
@@ -34,7 +54,7 @@ test("a worker that dies fails its frame clearly, and the server goes on", async
   const victim = await connectForTest(url, { onProgress, onError });
   const doomed = victim.process(frame);
   await vi.waitFor(() => expect(onProgress.mock.lastCall[0].stage).toBe("frame"), 60_000);
-  for (const pid of engine.pids) process.kill(pid, "SIGKILL");
+  for (const pid of engines.video.pids) process.kill(pid, "SIGKILL");
   await expect(doomed).rejects.toMatchObject({
     code: "engine-failed",
     message: "The server's worker died (SIGKILL).",

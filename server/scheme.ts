@@ -1,42 +1,60 @@
-import { Bridge, Preset } from "#wasm";
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import instantiate, { Bridge, Ring } from "#wasm-server";
 import { loadWasm } from "../web/sdk/wasm.ts";
 
+export const presetNames = ["video", "deep"] as const;
+export type PresetName = (typeof presetNames)[number];
+
 /** A preset as the server uses it, read once from the core. */
-export interface Scheme {
-  name: string;
-  preset: Preset;
-  bridge: Bridge;
-  degree: number;
-  slots: number;
-  wirePrime: number;
+export class Scheme {
+  readonly name: PresetName;
+  readonly ring: Ring;
+  readonly degree: number;
+  readonly slots: number;
   /** The chain's primes to double precision, which is all that scales need. */
-  chain: number[];
+  readonly chain: number[];
   /** The evaluation keys, by their numbers in a key set. */
-  keys: { toMain: number; relinearise: number; conjugate: number; rotations: Map<number, number> };
+  readonly keys: {
+    toMain: number;
+    relinearise: number;
+    conjugate: number;
+    rotations: Map<number, number>;
+  };
+  #bridge: Bridge | undefined;
+
+  constructor(name: PresetName) {
+    this.name = name;
+    this.ring = new Ring(name);
+    this.degree = this.ring.degree;
+    this.slots = this.degree / 2;
+    this.chain = Array.from(this.ring.chain, Number);
+    const rotations = new Map(Array.from(this.ring.rotations, (step, at) => [step, 3 + at]));
+    this.keys = { toMain: 0, relinearise: 1, conjugate: 2, rotations };
+  }
+
+  /** Its tables take a while to build, and the live lane needs none of them. */
+  get bridge(): Bridge {
+    this.#bridge ??= new Bridge(this.ring);
+    return this.#bridge;
+  }
+
+  /** The size of a ciphertext in an engine. */
+  bytesAt(limbs: number): number {
+    return 2 * limbs * this.degree * BigUint64Array.BYTES_PER_ELEMENT;
+  }
 }
 
-const loaded = new Map<string, Scheme>();
+const loaded = new Map<PresetName, Scheme>();
+let loading: Promise<unknown> | undefined;
 
-export async function loadScheme(name = "video"): Promise<Scheme> {
-  await loadWasm();
-  const scheme = loaded.get(name) ?? readScheme(name);
+export async function loadScheme(name: PresetName = "video"): Promise<Scheme> {
+  const glue = createRequire(import.meta.url).resolve("#wasm-server");
+  loading ??= instantiate({ module_or_path: readFile(glue.replace(/\.js$/, "_bg.wasm")) });
+  await Promise.all([loading, loadWasm()]);
+  const scheme = loaded.get(name) ?? new Scheme(name);
   loaded.set(name, scheme);
   return scheme;
-}
-
-function readScheme(name: string): Scheme {
-  const preset = new Preset(name);
-  const rotations = new Map(Array.from(preset.rotations, (step, at) => [step, 3 + at]));
-  return {
-    name,
-    preset,
-    bridge: new Bridge(preset),
-    degree: preset.degree,
-    slots: preset.degree / 2,
-    wirePrime: Number(preset.wirePrime),
-    chain: Array.from(preset.chain, Number),
-    keys: { toMain: 0, relinearise: 1, conjugate: 2, rotations },
-  };
 }
 
 /** The bytes of a typed array, not copied. */

@@ -1,6 +1,8 @@
 import { availableParallelism } from "node:os";
-import { maskPlan } from "../planner/mask.ts";
+import { VeilcastError } from "../../web/sdk/errors.ts";
+import { maskPlan } from "../planner/boot/mask.ts";
 import type { Scheme } from "../scheme.ts";
+import type { Engine } from "./engine.ts";
 import { openfheCommand } from "./openfhe/command.ts";
 import { WorkerPool } from "./pool.ts";
 
@@ -20,4 +22,38 @@ export async function startEngine(
     command: await openfheCommand(),
     preload: maskPlan(scheme).program,
   });
+}
+
+export type EngineStarter = (scheme: Scheme) => Engine | Promise<Engine>;
+
+/** An engine for each preset, started when it is needed. The live lane never needs one. */
+export class Engines {
+  readonly #start: EngineStarter;
+  readonly #started = new Map<Scheme, Promise<Engine>>();
+
+  constructor(start: EngineStarter) {
+    this.#start = start;
+  }
+
+  for(scheme: Scheme): Promise<Engine> {
+    const engine = this.#started.get(scheme) ?? this.#attempt(scheme);
+    this.#started.set(scheme, engine);
+    return engine;
+  }
+
+  async close(): Promise<void> {
+    await Promise.allSettled(
+      [...this.#started.values()].map(async (engine) => (await engine).close()),
+    );
+  }
+
+  /** A start that failed is tried again by the next job. */
+  #attempt(scheme: Scheme): Promise<Engine> {
+    return Promise.resolve(scheme)
+      .then(this.#start)
+      .catch((cause: unknown) => {
+        this.#started.delete(scheme);
+        throw VeilcastError.from(cause, "engine-failed", "The server's engine could not start");
+      });
+  }
 }

@@ -70,7 +70,7 @@ export class WorkerPool implements Engine {
   }
 
   #spawn(): Worker {
-    return new Worker(this.#options.command, this.#options.scheme);
+    return new Worker(this.#options.command, this.#options.scheme, this.#options.preload);
   }
 
   async #serve(seat: number): Promise<void> {

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { constants, getPriority, setPriority } from "node:os";
 import type { Readable } from "node:stream";
 import { decode, encode } from "@msgpack/msgpack";
 import { VeilcastError } from "../../web/sdk/errors.ts";
@@ -29,6 +30,9 @@ export class WorkerProcess {
       env: { ...process.env, ...env },
       stdio: ["pipe", "ignore", "inherit", "pipe"],
     });
+    // Masks can take every core for minutes, and live frames must not wait behind them.
+    const { pid } = this.#child;
+    if (pid) setPriority(pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
     this.#answers = this.#child.stdio[3] as Readable;
     this.#answers.on("readable", () => this.#wake());
     // A broken pipe means that the child is gone, which its exit reports.

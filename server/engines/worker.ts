@@ -5,8 +5,13 @@ import { type Command, WorkerProcess } from "./worker-process.ts";
 
 /** A task runs this long before the pool may put a more urgent one in its place. */
 const SLICE_MS = 40;
-/** What a worker keeps loaded. Together these hold it under 2 GB. */
-const KEPT = { keys: 3, program: 4 };
+/**
+ * What a worker keeps loaded beside the mask program: key sets, and limbs of programs' constants.
+ * On `video` they take 200 MB each, and 256 KB each.
+ */
+const KEPT = { keys: 3, program: 2400 };
+/** What a program counts for beside its constants, in limbs. */
+const PROGRAM_OVERHEAD = 10;
 
 type Kind = keyof typeof KEPT;
 
@@ -21,15 +26,21 @@ interface Slice {
 export class Worker {
   readonly process: WorkerProcess;
   readonly #scheme: Scheme;
+  readonly #preload: Program | undefined;
   /** What is loaded, from the least recently used, with its number in the worker. */
-  readonly #held: Record<Kind, Map<object, number>> = { keys: new Map(), program: new Map() };
+  readonly #held: Record<Kind, Map<object, { id: number; size: number }>> = {
+    keys: new Map(),
+    program: new Map(),
+  };
   readonly #jobs = new Map<Task, { job: number; ms: number }>();
   /** Tasks and key sets to free at the next sweep, which never falls inside a load. */
   #released: (Task | KeySet)[] = [];
   #numbers = 0;
   #started = false;
 
-  constructor(command: Command, scheme: Scheme) {
+  /** The preloaded program is never let go. */
+  constructor(command: Command, scheme: Scheme, preload?: Program) {
+    this.#preload = preload;
     this.process = new WorkerProcess(command);
     this.#scheme = scheme;
   }
@@ -39,7 +50,9 @@ export class Worker {
   }
 
   async load(program: Program): Promise<number> {
-    return this.#hold("program", program, async (id) => {
+    const constants = program.operations.filter(({ op }) => op === "constant");
+    const size = constants.reduce((sum, { limbs }) => sum + limbs, PROGRAM_OVERHEAD);
+    return this.#hold("program", program, program === this.#preload ? 0 : size, async (id) => {
       const operations = program.operations.map((operation) =>
         operation.op === "constant"
           ? { ...operation, values: bytesOf(operation.values) }
@@ -52,7 +65,7 @@ export class Worker {
   /** Runs one slice of a task, and gives its outcome if that was the last. */
   async advance(task: Task): Promise<Outcome | undefined> {
     const program = await this.load(task.program);
-    const keys = await this.#hold("keys", task.keys, (id) => this.#loadKeys(id, task.keys));
+    const keys = await this.#hold("keys", task.keys, 1, (id) => this.#loadKeys(id, task.keys));
     const begun = this.#jobs.get(task);
     const state = begun ?? { job: this.#numbers++, ms: 0 };
     this.#jobs.set(task, state);
@@ -76,7 +89,7 @@ export class Worker {
 
   async sweep(): Promise<void> {
     const ids = this.#released.splice(0).flatMap((thing) => {
-      const id = this.#jobs.get(thing as Task)?.job ?? this.#held.keys.get(thing);
+      const id = this.#jobs.get(thing as Task)?.job ?? this.#held.keys.get(thing)?.id;
       this.#jobs.delete(thing as Task);
       this.#held.keys.delete(thing);
       return id ?? [];
@@ -84,31 +97,40 @@ export class Worker {
     await this.process.call("free", { ids });
   }
 
-  async #hold(kind: Kind, thing: object, load: (id: number) => Promise<void>): Promise<number> {
+  async #hold(
+    kind: Kind,
+    thing: object,
+    size: number,
+    load: (id: number) => Promise<void>,
+  ): Promise<number> {
     const held = this.#held[kind];
     const known = held.get(thing);
-    const id = known ?? this.#numbers++;
     held.delete(thing);
-    held.set(thing, id);
-    for (const [oldest, number] of [...held].slice(0, -KEPT[kind])) {
+    let excess = [...held.values()].reduce((sum, other) => sum + other.size, size - KEPT[kind]);
+    for (const [oldest, other] of held) {
+      if (excess <= 0 || known) break;
+      if (other.size === 0) continue;
       held.delete(oldest);
-      await this.process.call("free", { ids: [number] });
+      excess -= other.size;
+      await this.process.call("free", { ids: [other.id] });
     }
-    if (known === undefined) await load(id);
+    const id = known?.id ?? this.#numbers++;
+    held.set(thing, { id, size });
+    if (!known) await load(id);
     return id;
   }
 
   async #loadKeys(id: number, { pieces }: KeySet): Promise<void> {
-    const { preset, bridge, degree } = this.#scheme;
-    const limbs = preset.chain.length + preset.special.length;
-    const half = preset.digits * limbs * degree;
-    for (const [key, element] of preset.galoisElements.entries()) {
+    const { ring, degree } = this.#scheme;
+    const limbs = ring.chain.length + ring.special.length;
+    const half = ring.digits * limbs * degree;
+    for (const [key, element] of ring.galoisElements.entries()) {
       // Every `a`, digit by digit and limb by limb, and then every `b`.
       const words = new BigUint64Array(2 * half);
       for (const [index, piece] of pieces.entries()) {
-        const [owner, digit, limb] = preset.keyPlace(index);
+        const [owner, digit, limb] = ring.keyPlace(index);
         if (owner !== key) continue;
-        const [both, at] = [bridge.keyPiece(piece, index), (digit * limbs + limb) * degree];
+        const [both, at] = [ring.keyPiece(piece, index), (digit * limbs + limb) * degree];
         words.set(both.subarray(0, degree), at);
         words.set(both.subarray(degree), half + at);
       }
@@ -118,17 +140,14 @@ export class Worker {
 
   async #call<T>(method: string, params: object): Promise<T> {
     if (!this.#started) {
-      const { preset, degree } = this.#scheme;
+      const { ring, degree } = this.#scheme;
       // Decimal, since a 60-bit prime does not fit a JavaScript number.
-      const chain = Array.from(preset.chain, (prime) => [
-        String(prime),
-        String(preset.root(prime)),
-      ]);
+      const chain = Array.from(ring.chain, (prime) => [String(prime), String(ring.root(prime))]);
       await this.process.call("start", {
         degree,
         chain,
-        special: Array.from(preset.special, String),
-        digits: preset.digits,
+        special: Array.from(ring.special, String),
+        digits: ring.digits,
       });
       this.#started = true;
     }

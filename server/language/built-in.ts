@@ -1,4 +1,5 @@
-import { type Pipeline, pipeline } from "./pipeline.ts";
+import type { Image } from "./image.ts";
+import { type Definition, type Pipeline, pipeline } from "./pipeline.ts";
 
 const BINOMIAL = [
   [1, 2, 1],
@@ -21,20 +22,41 @@ const SOBEL_Y = [
   [1, 2, 1],
 ];
 
-export const builtInPipelines: readonly Pipeline[] = [
-  pipeline("identity", (frame) => frame, { description: "The frame as it was, exactly" }),
-  pipeline("invert", (frame) => frame.times(-1).plus(255), { description: "The negative" }),
-  pipeline("blur", (frame) => frame.convolve(BINOMIAL).over(16), {
-    description: "A 3×3 binomial blur",
-  }),
-  pipeline("sharpen", (frame) => frame.times(5).minus(frame.convolve(CROSS)), {
-    description: "Five times each pixel, less its four neighbours",
-  }),
-  pipeline(
-    "edges",
-    (frame) => frame.convolve(SOBEL_X).squared().plus(frame.convolve(SOBEL_Y).squared()).over(1024),
-    {
-      description: "The squared Sobel gradient",
-    },
-  ),
-];
+/** BT.601. A fourth channel is alpha, which has no brightness. */
+const LUMA = [0.299, 0.587, 0.114, 0];
+
+function motion(frame: Image): Image {
+  return frame.minus(frame.previous()).squared().over(64);
+}
+
+function gray(frame: Image): Image {
+  return frame.channels < 3 ? frame.channel(0) : frame.mix([LUMA.slice(0, frame.channels)]);
+}
+
+function background(frame: Image): Image {
+  const recent = Array.from({ length: 16 }, (_, age) => frame.previous(age));
+  return recent.reduce((sum, earlier) => sum.plus(earlier)).over(16);
+}
+
+function edges(frame: Image): Image {
+  return frame.convolve(SOBEL_X).squared().plus(frame.convolve(SOBEL_Y).squared()).over(1024);
+}
+
+export const builtInDefinitions: Record<string, [Definition, description: string]> = {
+  identity: [(frame) => frame, "The frame as it was, exactly"],
+  invert: [(frame) => frame.times(-1).plus(255), "The negative"],
+  blur: [(frame) => frame.convolve(BINOMIAL).over(16), "A 3×3 binomial blur"],
+  sharpen: [
+    (frame) => frame.times(5).minus(frame.convolve(CROSS)),
+    "Five times each pixel, less its four neighbours",
+  ],
+  edges: [edges, "The squared Sobel gradient"],
+  motion: [motion, "The squared change since the last frame"],
+  gray: [gray, "The brightness of a colour frame"],
+  background: [background, "The mean of the last 16 frames"],
+  heatmap: [(frame) => motion(frame).pool(16), "The mean motion in each square of 16×16 pixels"],
+};
+
+export const builtInPipelines: readonly Pipeline[] = Object.entries(builtInDefinitions).map(
+  ([name, [define, description]]) => pipeline(name, define, { description }),
+);

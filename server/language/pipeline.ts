@@ -1,21 +1,120 @@
-import { Image } from "./image.ts";
-import { type Signal, signalOf } from "./signal.ts";
+import {
+  MAX_CHANNELS,
+  MAX_INPUTS,
+  MAX_NUMBERS,
+  type Shape,
+} from "../../web/sdk/protocol/limits.ts";
+import { type PresetName, presetNames } from "../scheme.ts";
+import { Image, type Trace } from "./image.ts";
+import { type Lattice, type Signal, signalOf } from "./signal.ts";
+import { Step, StepError } from "./step.ts";
 
-export interface Pipeline {
-  readonly name: string;
-  readonly description: string;
-  /** @internal */
-  readonly result: Signal;
+/** Gets a frame for each input, and gives an image, a number or a list of numbers. */
+export type Definition = (...frames: Image[]) => Image | readonly Image[];
+
+export interface PipelineOptions {
+  description?: string;
+  /** The frames that it takes at once. Default: as many as the definition names. */
+  inputs?: number;
+  /** Makes the inputs real numbers from the first to the second, and the results real too. */
+  range?: readonly [number, number];
+  /** The largest error allowed in a result. It makes the results real numbers. */
+  tolerance?: number;
+  /** `deep` gives 16 bits of precision, and is several times slower. Default `video`. */
+  preset?: PresetName;
 }
 
-/** Defines a pipeline. It runs on each channel, and its result is rounded and clamped to 0..255. */
+/** A pipeline's definition, worked through for one shape of frame. */
+export interface Graph {
+  /** By channel, or the numbers; each with the step that gave it. */
+  results: { signal: Signal; step: Step }[];
+  /** Nothing if the results are numbers. */
+  lattice: Lattice | undefined;
+  /** Whether one result stands for all channels, because each is treated alike. */
+  stacked: boolean;
+}
+
+export class Pipeline {
+  readonly name: string;
+  readonly description: string;
+  readonly inputs: number;
+  readonly range: readonly [number, number] | undefined;
+  readonly tolerance: number | undefined;
+  readonly preset: PresetName;
+  readonly #define: Definition;
+
+  /** @internal */
+  constructor(name: string, define: Definition, options: PipelineOptions) {
+    const { description = "", range, tolerance, preset = "video" } = options;
+    const { inputs = Math.max(1, define?.length) } = options;
+    const needs = {
+      "a name of 1 to 100 printable characters":
+        typeof name === "string" && /^\P{Cc}{1,100}$/u.test(name),
+      "a function": typeof define === "function",
+      [`1 to ${MAX_INPUTS} inputs`]: Number.isInteger(inputs) && inputs > 0 && inputs <= MAX_INPUTS,
+      "a range from a lower number to a higher":
+        !range || (Number.isFinite(range[1] - range[0]) && range[0] < range[1]),
+      "a tolerance above zero":
+        tolerance === undefined || (Number.isFinite(tolerance) && tolerance > 0),
+      [`the preset ${presetNames.join(" or ")}`]: presetNames.includes(preset),
+    };
+    for (const [need, met] of Object.entries(needs)) {
+      if (!met) throw new TypeError(`The pipeline "${name}" needs ${need}.`);
+    }
+    this.name = name;
+    this.description = description;
+    this.inputs = inputs;
+    this.range = range;
+    this.tolerance = tolerance;
+    this.preset = preset;
+    this.#define = define;
+  }
+
+  /** @internal */
+  graph({ width, height, channels }: Shape): Graph {
+    const trace: Trace = { mixesChannels: false };
+    const frames = Array.from({ length: this.inputs }, (_, input) => {
+      const step = new Step("input", []);
+      const signals = Array.from({ length: channels }, (_, channel) =>
+        signalOf({ kind: "input", input, channel, step }),
+      );
+      return new Image(trace, step, signals, { width, height, step: 1 });
+    });
+    const images = this.#results(frames);
+    const [{ lattice }] = images;
+    const results = images.flatMap(({ step }) => step.signals.map((signal) => ({ signal, step })));
+    const [most, what] = lattice ? [MAX_CHANNELS, "channels"] : [MAX_NUMBERS, "numbers"];
+    if (results.length > most)
+      throw new StepError(`it gives ${results.length} ${what}, past the limit of ${most}`);
+    const stacked = !trace.mixesChannels;
+    return { results: stacked ? results.slice(0, 1) : results, lattice, stacked };
+  }
+
+  #results(frames: Image[]): Image[] {
+    let images: unknown[];
+    try {
+      images = [this.#define(...frames)].flat();
+    } catch (cause) {
+      if (cause instanceof StepError) throw cause;
+      throw new StepError(`its definition threw ${cause}`, { cause });
+    }
+    const fits = (image: unknown): image is Image =>
+      image instanceof Image && (images.length === 1 || !image.lattice);
+    if (images.length > 0 && images.every(fits)) return images;
+    throw new StepError(
+      "it must return an image, a number such as frame.mean(), or a list of numbers",
+    );
+  }
+}
+
+/**
+ * Defines a pipeline. `define` is called for each shape of frame that a client asks for. An image
+ * that it returns is rounded and clamped to 0..255, and is within one grey level on every pixel.
+ */
 export function pipeline(
   name: string,
-  define: (frame: Image) => Image,
-  { description = "" }: { description?: string } = {},
+  define: Definition,
+  options: PipelineOptions = {},
 ): Pipeline {
-  const result = define(new Image(signalOf({ kind: "input" })));
-  if (!(result instanceof Image))
-    throw new TypeError(`The pipeline "${name}" must return an image.`);
-  return { name, description, result: result.signal };
+  return new Pipeline(name, define, options);
 }

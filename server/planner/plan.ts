@@ -1,93 +1,145 @@
-import { arcsineTable } from "#wasm";
 import { VeilcastError } from "../../web/sdk/errors.ts";
-import type { Manifest } from "../../web/sdk/protocol/control.ts";
-import type { Layout } from "../../web/sdk/protocol/layout.ts";
-import { checkShape, type Shape } from "../../web/sdk/protocol/limits.ts";
+import { checkShape, MAX_AIDS, MAX_BATCH, type Shape } from "../../web/sdk/protocol/limits.ts";
+import type { Manifest } from "../../web/sdk/protocol/manifest.ts";
+import type { Lane } from "../../web/sdk/types.ts";
 import type { Pipeline } from "../language/pipeline.ts";
-import type { Signal } from "../language/signal.ts";
-import { bytesOf, type Scheme } from "../scheme.ts";
-import { Builder } from "./builder.ts";
-import { finishBoot, MID_GREY, phases } from "./finish.ts";
-import { haloOf } from "./halo.ts";
-import { lower } from "./lower.ts";
-import { maskPlan } from "./mask.ts";
-import type { Program } from "./program.ts";
-import { exportReply } from "./reply.ts";
-import { chooseTiling } from "./tiling.ts";
-import { chooseWidths, type ErrorModel, type Widths } from "./widths.ts";
+import { StepError } from "../language/step.ts";
+import type { Scheme } from "../scheme.ts";
+import { errorBounds } from "./analysis/widths.ts";
+import { planBoot } from "./boot/plan.ts";
+import { heldBytes, type Stage } from "./flow.ts";
+import { obstacle, planLive } from "./live.ts";
+import { type LanePlan, Task } from "./task.ts";
+import { chooseTiling, type Tiled } from "./tiling.ts";
+
+export interface Request extends Shape {
+  /** Default: `live` if it can run the pipeline. */
+  lane?: Lane;
+  /** The most frames that may share ciphertexts. Default 1. */
+  batch?: number;
+}
 
 /** How one pipeline runs on frames of one shape. */
-export interface Plan {
+export interface Plan extends Pick<LanePlan, "widths" | "aidWidths" | "models" | "depth"> {
+  scheme: Scheme;
+  shape: Shape;
   manifest: Manifest;
-  layout: Layout;
-  /** From a tile's mask and `phases` to its reply, in one limb. */
-  finish: Program;
-  /** The inputs of `finish` that follow the mask. */
-  phases(c0: Uint32Array): Uint8Array[];
-  widths: Widths;
-  errorModel: ErrorModel;
-  /** The error in grey levels, before rounding, that a sample exceeds only by `MISS_CHANCE`. */
-  errorBound: number;
+  stages: Stage[];
+  /** The terms in the results' last sums, which on the live lane are all the work. */
+  taps: number;
+  /** The bytes of ciphertexts that the server keeps from one pass or frame to the next. */
+  heldBytes: number;
 }
 
-/** Scales to try for c0's plaintext. A finer one is more exact, and leaves less for the pipeline. */
-const PHASE_SCALES = [22, 21, 20, 19, 18].map((bits) => 2 ** bits);
-/** The model is of first order, so a little of the allowed error is held back. */
-const MARGIN = 0.98;
-const MAX_RESULT = 2 ** 15 - 2;
+const MAX_HELD_BYTES = 2 ** 31;
 
-export function plan(scheme: Scheme, pipeline: Pipeline, shape: Shape): Plan {
+/** Refuses, naming the step and the cause, whatever it cannot run within its promise. */
+export function plan(scheme: Scheme, pipeline: Pipeline, request: Request): Plan {
+  const { width, height, channels } = request;
+  const shape = { width, height, channels };
   checkShape(shape);
-  const refuse = (cause: string): never => {
-    throw new VeilcastError("cannot-plan", `The pipeline "${pipeline.name}" ${cause}.`);
-  };
-  const { tiling, layout } =
-    chooseTiling(scheme, shape, haloOf(pipeline.result)) ??
-    refuse("has a window too large for a ciphertext");
-  const exact = onlyMovesLevels(pipeline.result);
-
-  for (const phaseScale of PHASE_SCALES) {
-    const builder = new Builder(scheme);
-    const frame = finishBoot(builder, maskPlan(scheme), phaseScale);
-    const result = lower(builder, pipeline.result, frame, tiling.stride);
-    if (!(Math.max(-result.low, result.high) <= MAX_RESULT)) {
-      refuse(`has results from ${result.low} to ${result.high}, past ±${MAX_RESULT}`);
+  try {
+    const task = new Task(scheme, pipeline, pipeline.graph(shape));
+    const lanes = request.lane ? [request.lane] : (["live", "boot"] as const);
+    let outcome: Plan | StepError | undefined;
+    for (const lane of lanes) {
+      outcome = planLane(task, pipeline, shape, lane, request.batch ?? 1);
+      if (!(outcome instanceof StepError)) return outcome;
     }
-    // The reply spans every result and its error, so that nothing wraps around.
-    const slack = exact ? 0 : 1;
-    const low = Math.round(result.low) - slack;
-    const span = Math.round(result.high) + slack - low + 1;
-    const noise = exportReply(builder, result, span);
-    if (!noise) continue;
-
-    const errorModel = {
-      noise,
-      upSpan: 2 * Math.PI * MID_GREY,
-      downSpan: span,
-      secretWeight: scheme.preset.mainWeight,
-    };
-    const { bound, ...widths } =
-      chooseWidths(errorModel, MARGIN * (exact ? 0.5 : 1)) ??
-      refuse("magnifies noise past one grey level");
-    const origin = Math.round((((result.offset - low + 0.5) / span) % 1) * 2 ** 32) >>> 0;
-    const up = { bits: widths.up, table: [...arcsineTable()] };
-    return {
-      manifest: { preset: scheme.name, lane: "boot", tiling, up, down: { origin, span, low } },
-      layout,
-      finish: builder.finish(),
-      phases: (c0) => phases(c0, widths.up, scheme.slots, phaseScale).map(bytesOf),
-      widths,
-      errorModel,
-      errorBound: bound,
-    };
+    throw outcome;
+  } catch (cause) {
+    if (!(cause instanceof StepError)) throw cause;
+    throw new VeilcastError(
+      "cannot-plan",
+      `The pipeline "${pipeline.name}" cannot run: ${cause.message}.`,
+      { cause },
+    );
   }
-  return refuse("multiplies too deeply for one bootstrap");
 }
 
-/** Whether each result is a whole number that follows one pixel, level for level. Such results are exact. */
-function onlyMovesLevels({ taps, constant }: Signal): boolean {
-  const follows = taps.every(
-    ({ source, weight }) => source.kind === "input" && Math.abs(weight) === 1,
-  );
-  return follows && taps.length <= 1 && Number.isInteger(constant);
+function planLane(
+  task: Task,
+  pipeline: Pipeline,
+  shape: Shape,
+  lane: Lane,
+  batch: number,
+): Plan | StepError {
+  const { scheme, graph, sources, views, goals } = task;
+  const hindrance = lane === "live" ? obstacle(task) : undefined;
+  if (hindrance) return hindrance;
+  const aids = sources.filter(({ kind }) => kind === "aid");
+  if (aids.length > MAX_AIDS.steps)
+    return aids[0].step.fault(`is past the limit of ${MAX_AIDS.steps} client-aided steps`);
+
+  // Sums and running state belong to one frame at a time.
+  const alone = !graph.lattice || sources.some(({ kind }) => kind === "sum" || kind === "state");
+  const fitting = Math.floor(MAX_BATCH.samples / (shape.width * shape.height * shape.channels));
+  const maxBatch = alone ? 1 : Math.min(batch, MAX_BATCH.frames, fitting);
+  const anywhere = [task.reaches.view([], { width: 1, height: 1, step: 1 })];
+  const tiled = chooseTiling(scheme, {
+    lane,
+    stacked: graph.stacked,
+    shape,
+    views: views.length > 0 ? views : anywhere,
+    maxBatch,
+  });
+  const [{ step }] = graph.results;
+  if (!tiled) return step.fault("reads pixels too far apart to share a ciphertext");
+
+  let outcome: LanePlan | StepError | undefined;
+  for (const goal of goals) {
+    outcome = (lane === "live" ? planLive : planBoot)(task, tiled, goal);
+    if (!(outcome instanceof StepError)) break;
+  }
+  if (outcome instanceof StepError) return outcome;
+  const { flow, widths, aidWidths, models, depth } = outcome as LanePlan;
+  const stages = flow.stages();
+  const held = tiled.layout.tiles * heldBytes(stages);
+  if (held > MAX_HELD_BYTES) {
+    const [needed, limit] = [held, MAX_HELD_BYTES].map((bytes) => (bytes / 2 ** 30).toFixed(1));
+    return step.fault(
+      `makes the server hold ${needed} GiB for frames of this size, past the limit of ${limit}`,
+    );
+  }
+  const manifest = manifestOf(task, pipeline, tiled, outcome as LanePlan);
+  const taps = graph.results.reduce((sum, { signal }) => sum + signal.taps.length, 0);
+  return {
+    scheme,
+    shape,
+    manifest,
+    stages,
+    taps,
+    heldBytes: held,
+    widths,
+    aidWidths,
+    models,
+    depth,
+  };
+}
+
+function manifestOf(task: Task, { inputs }: Pipeline, tiled: Tiled, planned: LanePlan): Manifest {
+  const { lane, batch, tiling, stacked } = tiled;
+  const { feeds, rounds, widths, models } = planned;
+  const { form, view } = task;
+  // The client rounds bytes down, from a turn that starts half a level lower.
+  const decodings = planned.decodings.map((each) => ({
+    ...each,
+    low: each.low + (form === "bytes" ? 0.5 : 0),
+  }));
+  return {
+    preset: task.scheme.name,
+    lane,
+    inputs,
+    batch,
+    tiling,
+    stacked,
+    feeds,
+    bits: widths.up,
+    rounds,
+    result:
+      view && form !== "numbers"
+        ? { form, view: view.grid, decodings }
+        : { form: "numbers", decodings },
+    errorBound: Math.max(...models.map((model) => errorBounds(model)(widths))),
+  };
 }

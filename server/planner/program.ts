@@ -17,7 +17,7 @@ export type Operation = Action & {
 };
 
 export type Action =
-  /** The ciphertext (0, c1), from an input of c1's limbs in NTT form. */
+  /** A ciphertext from an input of limbs in NTT form: c0's, which can be left out if zero, and c1's. */
   | { op: "raise"; input: number }
   /** A ciphertext from an input that `store` made. */
   | { op: "load"; input: number }
@@ -36,3 +36,8 @@ export type Action =
   | { op: "rescale" | "drop" }
   /** The next output: a ciphertext in the engine's own form; or c0's limbs and then c1's. */
   | { op: "store" | "export" };
+
+/** A program's time in proportion to others', which its key switches decide. */
+export function effortOf({ operations }: Program): number {
+  return operations.reduce((sum, operation) => sum + ("key" in operation ? operation.limbs : 0), 0);
+}

@@ -2,16 +2,17 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import WebSocket from "ws";
-import { arcsineTable, Cipher, Key, KeyPieces } from "#wasm";
+import { Cipher, Key, KeyPieces, Preset } from "#wasm";
+import { arcsineTable } from "#wasm-server";
 import { encodeControl } from "../../web/sdk/protocol/control.ts";
 import { HEARTBEAT, MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
-import { loadScheme } from "../scheme.ts";
+
 import { startServer } from "../testing/harness.ts";
 import { useKnownKey } from "../testing/known-key.ts";
 
 useKnownKey();
-const { preset } = await loadScheme();
-const { app, url, engine } = await startServer();
+const { app, url, engines } = await startServer();
+const preset = new Preset("video");
 afterAll(() => app.close());
 const key = new Key(preset);
 const generator = new KeyPieces(key);
@@ -27,67 +28,78 @@ const job = (fields) =>
     ...fields,
   });
 
+const frames = (count = 1) => encodeControl({ type: "frames", count });
+
 /** A client that sends whatever it is told to, after the steps of a good one up to `stage`. */
 async function rawClient(stage, fields = {}) {
   const socket = new WebSocket(`${url.replace("http", "ws")}/stream`);
   onTestFinished(() => socket.terminate());
-  const [cipher, heard] = [new Cipher(key), []];
+  const [cipher, heard] = [new Cipher(key, false), []];
   socket.on("message", (data) =>
     heard.push(data[5] === 1 ? JSON.parse(data.subarray(6)) : { type: "reply" }),
   );
   const closed = once(socket, "close").then(([code]) => code);
   await once(socket, "open");
-  const hello = encodeControl({ type: "hello", seed: [...cipher.seed] });
-  for (const message of [[hello], [job(fields)], pieces]
-    .slice(0, ["open", "hello", "job", "keys"].indexOf(stage))
-    .flat())
-    socket.send(message);
+  const seed = encodeControl({
+    type: "seed",
+    preset: "video",
+    lane: "boot",
+    seed: [...cipher.seed],
+  });
+  const stages = { open: [], job: [job(fields)], seed: [seed], keys: pieces, frames: [frames()] };
+  const upToStage = Object.values(stages).slice(0, Object.keys(stages).indexOf(stage) + 1);
+  for (const message of upToStage.flat()) socket.send(message);
   const encrypt = (count = 8, bits = 11) =>
     cipher.encrypt(new Uint8Array(count), arcsineTable(), bits);
   const all = (type) => heard.filter((message) => message.type === type);
-  return { socket, heard, all, closed, hello, encrypt };
+  return { socket, heard, all, closed, seed, encrypt };
 }
 
 test.each([
   ["text", "open", () => "hello", /must be binary/],
   ["an empty message", "open", () => new Uint8Array(0), /truncated/],
-  ["another magic number", "open", ({ hello }) => hello.with(0, 0), /not in a Veilcast format/],
-  ["another version", "open", ({ hello }) => hello.with(4, 2), /format version 2/],
-  ["cut JSON", "open", ({ hello }) => hello.subarray(0, 30), /control message is invalid/],
+  ["another magic number", "open", () => job().with(0, 0), /not in a Veilcast format/],
+  ["another version", "open", () => job().with(4, 2), /format version 2/],
+  ["cut JSON", "open", () => job().subarray(0, 30), /control message is invalid/],
   [
     "a short seed",
-    "open",
-    () => encodeControl({ type: "hello", seed: [1] }),
+    "job",
+    () => encodeControl({ type: "seed", preset: "video", lane: "boot", seed: [1] }),
     /control message is invalid/,
   ],
-  ["a job before hello", "open", () => job(), /job came out of order/],
-  ["a second hello", "hello", ({ hello }) => hello, /second hello came out of order/],
-  ["keys before a job", "hello", () => pieces[0], /key piece came out of order/],
-  ["a skipped key piece", "job", () => pieces[1], /key piece is not the one expected/],
-  ["a cut key piece", "job", () => pieces[0].subarray(0, -1), /truncated/],
+  ["a seed before a job", "open", ({ seed }) => seed, /seed came out of order/],
+  ["a second seed", "seed", ({ seed }) => seed, /second seed came out of order/],
+  ["keys before a seed", "job", () => pieces[0], /key piece came out of order/],
+  ["a skipped key piece", "seed", () => pieces[1], /key piece is not the one expected/],
+  ["a cut key piece", "seed", () => pieces[0].subarray(0, -1), /truncated/],
   [
     "a residue past its prime",
-    "job",
+    "seed",
     () => pieces[0].slice().fill(255, 41),
     /residue is out of range/,
   ],
-  ["a ciphertext before keys", "job", ({ encrypt }) => encrypt(), /ciphertext came out of order/],
-  ["a cut ciphertext", "keys", ({ encrypt }) => encrypt().subarray(0, -1), /truncated/],
+  ["a piece after the last", "keys", () => pieces[0], /key piece came out of order/],
+  ["frames before keys", "seed", () => frames(), /frames came out of order/],
+  ["more frames than agreed", "keys", () => frames(2), /more frames than the manifest/],
+  ["an unannounced ciphertext", "keys", ({ encrypt }) => encrypt(), /ciphertext came out of order/],
+  ["a job within a batch", "frames", () => job(), /job came out of order/],
+  ["a batch within a batch", "frames", () => frames(), /frames came out of order/],
+  ["a cut ciphertext", "frames", ({ encrypt }) => encrypt().subarray(0, -1), /truncated/],
   [
     "a padded ciphertext",
-    "keys",
+    "frames",
     ({ encrypt }) => Uint8Array.of(...encrypt(), 0),
     /longer than its header/,
   ],
   [
     "a skipped ciphertext",
-    "keys",
+    "frames",
     ({ encrypt }) => encrypt() && encrypt(),
     /ciphertext is not the one expected/,
   ],
   [
     "a ciphertext of another size",
-    "keys",
+    "frames",
     ({ encrypt }) => encrypt(9),
     /length is not the one expected/,
   ],
@@ -125,12 +137,15 @@ test.each([
 });
 
 test("a client that ignores the window is held back, and loses nothing", async () => {
+  const { socket, all, encrypt } = await rawClient("keys");
+  await vi.waitFor(() => expect(all("keys")).toHaveLength(pieces.length), 10_000);
+  const engine = engines.video;
   let release: () => void;
   const [held, run] = [new Promise((resolve) => (release = resolve)), engine.run.bind(engine)];
   const tasks = vi.spyOn(engine, "run").mockImplementation((task) => held.then(() => run(task)));
   onTestFinished(() => tasks.mockRestore());
-  const { socket, all, encrypt } = await rawClient("keys");
-  for (let sent = 0; sent < 30; sent++) socket.send(encrypt());
+  for (let sent = 0; sent < 30; sent++)
+    for (const message of [frames(), encrypt()]) socket.send(message);
   await vi.waitFor(() => expect(tasks).toHaveBeenCalled(), 10_000);
   await sleep(500);
   expect(tasks).toHaveBeenCalledTimes(all("accepted")[0].window);
@@ -142,7 +157,7 @@ test("a client that ignores the window is held back, and loses nothing", async (
 test("a client that asks for nothing, or stops answering, loses its place", async () => {
   vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
   onTestFinished(() => vi.useRealTimers());
-  const [idle, gone] = [await rawClient("hello"), await rawClient("job")];
+  const [idle, gone] = [await rawClient("open"), await rawClient("job")];
   while (gone.heard.length === 0) await sleep(10);
   vi.advanceTimersByTime(HEARTBEAT.ms * (HEARTBEAT.misses + 1));
   expect(await Promise.all([idle.closed, gone.closed])).toEqual([1008, 1006]);

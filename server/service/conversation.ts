@@ -1,195 +1,135 @@
 import { setTimeout } from "node:timers/promises";
 import { MessageKind } from "#wasm";
-import { parsing, VeilcastError } from "../../web/sdk/errors.ts";
-import {
-  ClientControl,
-  decodeControl,
-  encodeControl,
-  kindOf,
-  type ServerControl,
-} from "../../web/sdk/protocol/control.ts";
+import { VeilcastError } from "../../web/sdk/errors.ts";
+import { ClientControl, decodeControl, kindOf } from "../../web/sdk/protocol/control.ts";
 import { MAX_WINDOW } from "../../web/sdk/protocol/limits.ts";
-import { type Engine, type KeySet, Urgency } from "../engines/engine.ts";
+import type { Engines } from "../engines/index.ts";
+
 import type { Plan } from "../planner/plan.ts";
-import { aligned, type Scheme } from "../scheme.ts";
+import type { Scheme } from "../scheme.ts";
 import type { Catalogue } from "./catalogue.ts";
-import { MaskBank } from "./mask-bank.ts";
+import { Client, outOfOrder } from "./client.ts";
+import { Outbox, type Outlet } from "./outbox.ts";
+import { Runner } from "./runner.ts";
 
 /** What all connections share. */
 export interface Services {
-  scheme: Scheme;
-  engine: Engine;
+  engines: Engines;
   catalogue: Catalogue;
-  bankCapacity: number;
+  /** The most bytes of masks to prepare ahead for one connection. */
+  bankBytes: number;
 }
 
-/** The way back to a client. */
-export interface Outlet {
-  /** Resolves once the message has left. */
-  send(message: Uint8Array): Promise<void>;
-  /** Sends a message that can be dropped if the client is not keeping up. */
-  notify(message: Uint8Array): void;
-  fail(error: unknown): void;
-  /** Aborts when the connection ends. */
-  signal: AbortSignal;
-}
+type Control<Type> = Extract<ClientControl, { type: Type }>;
 
-/** The share of a tile's time that its mask takes, for reporting progress. */
-const MASK_SHARE = 0.85;
 const JOB_INTERVAL_MS = 100;
+/** The live lane needs no engine, and a window that covers a distant link's round trip. */
+const LIVE = { name: "wasm", concurrency: 7 };
 
 /** The server's side of `docs/protocol.md`, for one client. */
 export class Conversation {
   readonly #services: Services;
-  readonly #outlet: Outlet;
-  readonly #keys = { pieces: [] as Uint8Array[] } satisfies KeySet;
-  /** Enough to keep every worker busy while replies travel. */
-  readonly #window: number;
-  /** The replies that have not yet left, oldest first. */
-  readonly #unanswered: Promise<void>[] = [];
-  #seed: Uint8Array | undefined;
-  #plan: Plan | undefined;
-  #bank: MaskBank | undefined;
+  readonly #outbox: Outbox;
+  readonly #signal: AbortSignal;
+  readonly #clients = new Map<Scheme, Client>();
+  /** Key pieces belong to the preset of the latest boot seed. */
+  #keyed: Client | undefined;
+  #runner: Runner | undefined;
+  /** The batch that is waiting for a ciphertext. */
+  #batch: AsyncGenerator<void, void, Uint8Array> | undefined;
   #lastJobAt = Number.NEGATIVE_INFINITY;
-  #counter = 0;
-  #tile = 0;
+  #asked = false;
 
   constructor(services: Services, outlet: Outlet) {
     this.#services = services;
-    this.#outlet = outlet;
-    this.#window = Math.min(MAX_WINDOW, 2 * services.engine.concurrency + 2);
-    outlet.signal.addEventListener("abort", () => services.engine.forget(this.#keys));
+    this.#outbox = new Outbox(outlet);
+    this.#signal = outlet.signal;
   }
 
+  /** Whether a job has been planned, even if its engine is still starting. */
   get hasJob(): boolean {
-    return this.#plan !== undefined;
+    return this.#asked;
   }
 
   /** Resolves when the next message can be taken, which is what holds a fast client back. */
   async receive(message: Uint8Array): Promise<void> {
     const kind = kindOf(message);
     if (kind === MessageKind.KeyPiece) return this.#keyPiece(message);
-    if (kind === MessageKind.Ciphertext) return this.#ciphertext(message);
+    if (kind === MessageKind.Ciphertext) return this.#advance(message);
     if (kind !== MessageKind.Control) throw outOfOrder("A reply");
     const control = decodeControl(ClientControl, message);
     if (control.type === "job") return this.#job(control);
-    if (this.#seed) throw outOfOrder("A second hello");
-    this.#seed = Uint8Array.from(control.seed);
+    return control.type === "seed" ? this.#seed(control) : this.#frames(control);
   }
 
-  async #job(job: Extract<ClientControl, { type: "job" }>): Promise<void> {
-    if (!this.#seed || this.#tile !== 0) throw outOfOrder("A job");
-    await this.#unanswered.at(-1);
+  async #job(job: Control<"job">): Promise<void> {
+    if (this.#batch) throw outOfOrder("A job");
+    await this.#outbox.drained();
     // Planning holds up every client, so each may ask for it only so often.
     await setTimeout(Math.max(0, this.#lastJobAt + JOB_INTERVAL_MS - performance.now()));
     this.#lastJobAt = performance.now();
-    const { catalogue, engine } = this.#services;
     try {
-      this.#plan = catalogue.plan(job);
+      await this.#accept(this.#services.catalogue.plan(job));
     } catch (error) {
       if (!(error instanceof VeilcastError)) throw error;
-      return this.#say({ type: "refused", code: error.code, message: error.message });
+      await this.#outbox.say({ type: "refused", code: error.code, message: error.message });
     }
-    await this.#say({
-      type: "accepted",
-      manifest: this.#plan.manifest,
-      engine: engine.name,
-      window: this.#window,
-    });
   }
 
-  async #keyPiece(message: Uint8Array): Promise<void> {
-    const [{ scheme, engine, bankCapacity: capacity }, { pieces }] = [this.#services, this.#keys];
-    if (!this.#seed || !this.#plan || this.#bank) throw outOfOrder("A key piece");
-    parsing("A key piece", () => scheme.bridge.keyPiece(message, pieces.length));
-    pieces.push(message);
-    await this.#say({ type: "keys", pieces: pieces.length });
-    if (pieces.length < scheme.preset.keyPieces) return;
-    const onChange = (ready: number): void =>
-      this.#outlet.notify(encodeControl({ type: "bank", ready, capacity }));
-    this.#bank = new MaskBank({
-      scheme,
-      engine,
-      keys: this.#keys,
-      seed: this.#seed,
-      capacity,
-      signal: this.#outlet.signal,
-      onChange,
-    });
+  async #accept(plan: Plan): Promise<void> {
+    const { scheme, manifest } = plan;
+    this.#asked = true;
+    const { name, concurrency } =
+      manifest.lane === "live" ? LIVE : await this.#services.engines.for(scheme);
+    // Enough to keep every worker busy while replies travel.
+    const window = Math.min(MAX_WINDOW, 2 * concurrency + 2);
+    this.#runner = new Runner(plan, this.#clientFor(scheme), this.#outbox, window);
+    await this.#outbox.say({ type: "accepted", manifest, engine: name, window });
   }
 
-  async #ciphertext(message: Uint8Array): Promise<void> {
-    const [seed, plan, bank, counter, tile] = [
-      this.#seed,
-      this.#plan,
-      this.#bank,
-      this.#counter,
-      this.#tile,
-    ];
-    if (!seed || !plan || !bank) throw outOfOrder("A ciphertext");
-    const c0 = parsing("A ciphertext", () =>
-      this.#services.scheme.bridge.c0(
-        message,
-        seed,
-        BigInt(counter),
-        plan.layout.samples(tile),
-        plan.widths.up,
-      ),
-    );
-    this.#counter++;
-    this.#tile = (tile + 1) % plan.layout.tiles;
-    await this.#unanswered.at(-this.#window);
-
-    const answers = this.#answer(plan, bank, c0, counter, tile);
-    const sent = Promise.all([answers, this.#unanswered.at(-1)]).then(async ([messages]) => {
-      await Promise.all(messages.map((answer) => this.#outlet.send(answer)));
-      this.#unanswered.shift();
-    });
-    sent.catch((error: unknown) => this.#outlet.fail(error));
-    this.#unanswered.push(sent);
+  #seed({ preset, lane, seed }: Control<"seed">): void {
+    const [scheme, client] = [...this.#clients].find(([{ name }]) => name === preset) ?? [];
+    if (!scheme || !client) throw outOfOrder("A seed");
+    client.setSeed(lane, Uint8Array.from(seed));
+    if (lane !== "boot") return;
+    this.#keyed = client;
+    // It starts while the keys arrive. A failure is reported to the job that needs it.
+    this.#services.engines.for(scheme).catch(() => {});
   }
 
-  async #answer(
-    plan: Plan,
-    bank: MaskBank,
-    c0: Uint32Array,
-    counter: number,
-    tile: number,
-  ): Promise<Uint8Array[]> {
-    const { scheme, engine } = this.#services;
-    const report = (done: number): void =>
-      this.#outlet.notify(encodeControl({ type: "progress", counter, done }));
-    const mask = await bank.take((done) => report(MASK_SHARE * done));
-    const finished = await engine.run({
-      program: plan.finish,
-      keys: this.#keys,
-      inputs: [...mask.outputs, ...plan.phases(c0)],
-      urgency: Urgency.reply,
-      signal: this.#outlet.signal,
-      onProgress: (done) => report(MASK_SHARE + (1 - MASK_SHARE) * done),
-    });
-    const limbs = new BigUint64Array(aligned(finished.outputs[0]));
-    return [
-      encodeControl({ type: "cost", prepareMs: tenths(mask.ms), finishMs: tenths(finished.ms) }),
-      scheme.bridge.reply(
-        limbs,
-        BigInt(counter),
-        plan.layout.results(tile),
-        plan.widths.c0,
-        plan.widths.c1,
-      ),
-    ];
+  #keyPiece(message: Uint8Array): Promise<void> {
+    if (!this.#keyed) throw outOfOrder("A key piece");
+    return this.#outbox.credit({ type: "keys", pieces: this.#keyed.addKeyPiece(message) });
   }
 
-  #say(control: ServerControl): Promise<void> {
-    return this.#outlet.send(encodeControl(control));
+  #frames({ count }: Control<"frames">): Promise<void> {
+    const runner = this.#runner;
+    const ready = runner && this.#clientFor(runner.plan.scheme).isReady(runner.plan.manifest.lane);
+    if (!ready || this.#batch) throw outOfOrder("A batch of frames");
+    if (count > runner.plan.manifest.batch) {
+      throw new VeilcastError("bad-message", "A batch has more frames than the manifest allows.");
+    }
+    this.#batch = runner.batch(count);
+    return this.#advance(new Uint8Array());
   }
-}
 
-function outOfOrder(what: string): VeilcastError {
-  return new VeilcastError("bad-message", `${what} came out of order.`);
-}
+  async #advance(message: Uint8Array): Promise<void> {
+    if (!this.#batch) throw outOfOrder("A ciphertext");
+    if ((await this.#batch.next(message)).done) this.#batch = undefined;
+  }
 
-function tenths(value: number): number {
-  return Math.round(10 * value) / 10;
+  #clientFor(scheme: Scheme): Client {
+    const { engines, bankBytes } = this.#services;
+    const client =
+      this.#clients.get(scheme) ??
+      new Client({
+        scheme,
+        startEngine: () => engines.for(scheme),
+        bankBytes,
+        onBank: (bank) => this.#outbox.notify({ type: "bank", ...bank }),
+        signal: this.#signal,
+      });
+    this.#clients.set(scheme, client);
+    return client;
+  }
 }

@@ -36,16 +36,16 @@ test("fills to its capacity while idle, and hands each mask out once, in order",
   expect(runs).toHaveLength(2);
   await finishAll();
   expect([runs.length, counts.at(-1)]).toEqual([5, 5]);
-  expect([await bank.take(), await bank.take()]).toEqual([0, 1]);
+  expect([await bank.take(0), await bank.take(1)]).toEqual([0, 1]);
   await finishAll();
   expect([runs.length, Math.max(...counts)]).toEqual([7, 5]);
-  const c1 = bytesOf(scheme.bridge.limbs(scheme.bridge.c1(seed, 6n), scheme.chain.length));
+  const c1 = bytesOf(scheme.bridge.limbs(scheme.ring.c1(seed, 6n, 30), scheme.chain.length));
   expect(Buffer.compare(runs[6].task.inputs[0], c1)).toBe(0);
 });
 
 test("a mask that a frame waits for goes before those made ahead", () => {
   const { bank, runs } = bankOnManualEngine(5);
-  bank.take();
+  bank.take(0);
   expect(runs.map(({ task }) => task.urgency)).toEqual([
     Urgency.awaitedMask,
     Urgency.maskAhead,
@@ -57,7 +57,7 @@ test("a mask that failed unseen is made again", async () => {
   const { bank, runs, finishAll } = bankOnManualEngine(1);
   runs[0].reject(new Error("worker died"));
   await tick();
-  const mask = bank.take();
+  const mask = bank.take(0);
   await finishAll();
   expect(await mask).toBe(1);
   expect(Buffer.compare(runs[0].task.inputs[0], runs[1].task.inputs[0])).toBe(0);

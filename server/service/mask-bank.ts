@@ -1,6 +1,7 @@
 import { type Engine, type KeySet, type Outcome, type Task, Urgency } from "../engines/engine.ts";
-import { maskPlan } from "../planner/mask.ts";
-import { bytesOf, type Scheme } from "../scheme.ts";
+import { maskPlan, raised } from "../planner/boot/mask.ts";
+import { TUNING } from "../planner/boot/tuning.ts";
+import type { Scheme } from "../scheme.ts";
 
 export interface BankOptions {
   scheme: Scheme;
@@ -31,9 +32,9 @@ export class MaskBank {
     this.#fill();
   }
 
-  /** The mask of the next counter: from the bank, or else made now. */
-  take(onProgress: (done: number) => void): Promise<Outcome> {
-    const counter = this.#next++;
+  /** A counter's mask: from the bank, or else made now. */
+  take(counter: number, onProgress: (done: number) => void): Promise<Outcome> {
+    this.#next = Math.max(this.#next, counter + 1);
     const mask = this.#ahead.get(counter) ?? this.#prepare(counter);
     this.#ahead.delete(counter);
     Object.assign(mask.task, { urgency: Urgency.awaitedMask, onProgress });
@@ -55,11 +56,11 @@ export class MaskBank {
 
   #prepare(counter: number): Mask {
     const { scheme, engine, keys, seed, signal } = this.#options;
-    const c1 = scheme.bridge.limbs(scheme.bridge.c1(seed, BigInt(counter)), scheme.chain.length);
+    const c1 = scheme.ring.c1(seed, BigInt(counter), TUNING[scheme.name].raisedBits);
     const task: Task = {
       program: maskPlan(scheme).program,
       keys,
-      inputs: [bytesOf(c1)],
+      inputs: [raised(scheme, c1)],
       urgency: Urgency.maskAhead,
       signal,
     };

@@ -5,18 +5,15 @@ import fastifyWebsocket from "@fastify/websocket";
 import Fastify, { type FastifyInstance } from "fastify";
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import { MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
-import type { Engine } from "../engines/engine.ts";
-import { type EngineName, startEngine } from "../engines/index.ts";
-import { builtInPipelines } from "../language/built-in.ts";
+import { type EngineName, type EngineStarter, Engines, startEngine } from "../engines/index.ts";
 import type { Pipeline } from "../language/pipeline.ts";
-import { loadScheme } from "../scheme.ts";
 import { Access } from "./access.ts";
 import { Catalogue } from "./catalogue.ts";
 import { converse, turnAway } from "./socket.ts";
 
 export interface ServerOptions {
-  /** An engine's name, or one already started. The server stops it on closing. Default `openfhe`. */
-  engine?: EngineName | Engine;
+  /** An engine's name, or a function that starts one. It starts on first use. Default `openfhe`. */
+  engine?: EngineName | EngineStarter;
   /** Default: one a core. */
   workers?: number;
   /** Offered beside the built-in pipelines, or in place of one with the same name. */
@@ -29,8 +26,8 @@ export interface ServerOptions {
   logLevel?: string;
 }
 
-/** A mask takes 7 MB, and a connection's keys 63 MB. */
-const BANK_CAPACITY = 16;
+/** Sixteen masks of `video`, or three of `deep`. */
+const BANK_BYTES = 112 * 2 ** 20;
 const MAX_CONNECTIONS = 16;
 const REQUEST_TIMEOUT_MS = 30_000;
 const PAGE = join(createRequire(import.meta.url).resolve("#wasm"), "../../page");
@@ -47,12 +44,12 @@ export async function createServer(options: ServerOptions = {}): Promise<Fastify
     requestTimeout: REQUEST_TIMEOUT_MS,
     forceCloseConnections: true,
   });
-  const scheme = await loadScheme();
-  const catalogue = new Catalogue(scheme, [...builtInPipelines, ...pipelines]);
-  const engine =
-    typeof choice === "string" ? await startEngine(choice, scheme, options.workers) : choice;
-  const services = { scheme, engine, catalogue, bankCapacity: prepareAhead ? BANK_CAPACITY : 0 };
-  app.addHook("onClose", () => engine.close());
+  const catalogue = await Catalogue.of(pipelines);
+  const engines = new Engines(
+    typeof choice === "string" ? (scheme) => startEngine(choice, scheme, options.workers) : choice,
+  );
+  const services = { engines, catalogue, bankBytes: prepareAhead ? BANK_BYTES : 0 };
+  app.addHook("onClose", () => engines.close());
 
   await app.register(fastifyWebsocket, {
     options: { maxPayload: MAX_MESSAGE_BYTES },

@@ -5,7 +5,8 @@ import type { WebSocket } from "ws";
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import { encodeControl } from "../../web/sdk/protocol/control.ts";
 import { HEARTBEAT, MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
-import { Conversation, type Outlet, type Services } from "./conversation.ts";
+import { Conversation, type Services } from "./conversation.ts";
+import type { Outlet } from "./outbox.ts";
 
 const POLICY_VIOLATION = 1008;
 /** Reading pauses while this many messages wait, and TCP then holds the client back. */
@@ -70,7 +71,8 @@ function watch(socket: WebSocket, outlet: Outlet, conversation: Conversation): v
     silences = 0;
   });
   const heartbeat = setInterval(() => {
-    if (++silences > HEARTBEAT.misses) socket.terminate();
+    // While reading is paused, the client's pongs wait behind its ciphertexts.
+    if (!socket.isPaused && ++silences > HEARTBEAT.misses) socket.terminate();
     else if (!conversation.hasJob)
       outlet.fail(new VeilcastError("bad-message", "No job came in time."));
     else {

@@ -4,15 +4,28 @@ import { createCipheriv } from "node:crypto";
 export const N = 2 ** 15;
 export const WIRE_PRIME = 2n ** 30n - 2n ** 18n + 1n;
 
-export function stream(seed, purpose, index, bytes, successor = 0) {
-  const iv = Buffer.from([0, 0, 0, 0, purpose, 1, successor, 0, ...Array(8).fill(0)]);
+const PRESETS = { video: { id: 1, degree: N }, deep: { id: 2, degree: 2 * N } };
+
+export function stream(seed, purpose, index, bytes, successor = 0, preset = "video") {
+  const iv = Buffer.from([
+    0,
+    0,
+    0,
+    0,
+    purpose,
+    PRESETS[preset].id,
+    successor,
+    0,
+    ...Array(8).fill(0),
+  ]);
   iv.writeBigUInt64LE(BigInt(index), 8);
   return createCipheriv("chacha20", seed, iv).update(Buffer.alloc(bytes));
 }
 
-export function secretsOf(seed) {
+export function secretsOf(seed, preset = "video") {
+  const N = PRESETS[preset].degree;
   const [main, sparse] = [1024n, 32n].map((weight, which) => {
-    const draws = stream(seed, 1 + which, 0, 8 * N);
+    const draws = stream(seed, 1 + which, 0, 8 * N, 0, preset);
     let wanted = weight;
     return new Int8Array(N).map((_, at) => {
       const draw = draws.readBigUInt64LE(8 * at);
@@ -41,10 +54,12 @@ export function reversed(index, bits) {
 }
 
 /** The coefficient that holds a sample. */
-export const coefficientOf = (sample) => (sample & (N / 2)) + reversed(sample % (N / 2), 14);
+export const coefficientOf = (sample, n = N) =>
+  (sample & (n / 2)) + reversed(sample % (n / 2), Math.log2(n / 2));
 
 /** The product with a ternary secret modulo X^N + 1, exact while it stays below 2^53. */
 export function timesSecret(polynomial, secret) {
+  const N = secret.length;
   const [dense, product] = [Float64Array.from(polynomial, Number), new Float64Array(N)];
   secret.forEach((sign, shift) => {
     if (sign === 0) return;

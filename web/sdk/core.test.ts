@@ -1,7 +1,8 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import instantiate, { arcsineTable, Cipher, Key, KeyPieces } from "#wasm";
+import instantiate, { Cipher, Key, KeyPieces, Preset } from "#wasm";
+import { arcsineTable } from "#wasm-server";
 import { picture } from "../../bench/pictures.ts";
 import { loadScheme } from "../../server/scheme.ts";
 import { secrets, useKnownKey } from "../../server/testing/known-key.ts";
@@ -9,7 +10,8 @@ import * as reference from "../../server/testing/reference.ts";
 import { SecretKey } from "./core.ts";
 
 const { N, WIRE_PRIME } = reference;
-const { preset, bridge } = await loadScheme();
+const { ring, bridge } = await loadScheme();
+const preset = new Preset("video");
 const draws = useKnownKey();
 const same = (a, b) => expect(Buffer.compare(a, b)).toBe(0);
 
@@ -75,14 +77,22 @@ test("the SIMD path encrypts as the schoolbook does, with errors from the secret
     entropy = picture("noise", 64, 1).data;
     bytes.set(entropy);
   });
-  const [cipher, table, samples] = [new Cipher(key), arcsineTable(), picture("noise", N, 1).data];
+  const [cipher, table, samples] = [
+    new Cipher(key, false),
+    arcsineTable(),
+    picture("noise", N, 1).data,
+  ];
   same(cipher.seed, entropy.subarray(0, 32));
 
   for (const [counter, bits] of [24, 11].entries()) {
-    const c1 = bridge.c1(cipher.seed, BigInt(counter));
+    // From turns of 32 bits, which are at most half a step short of the residues.
+    const c1 = Array.from(
+      ring.liveC1(cipher.seed, BigInt(counter)),
+      (turn) => ((BigInt(turn) + 3n) * WIRE_PRIME) >> 32n,
+    );
     const drawn = reference.stream(cipher.seed, 6, counter, 4 * N);
     for (const index of [0, 1, 2, 3, 77, 20_000, N - 1]) {
-      const point = power(preset.root(WIRE_PRIME), BigInt(2 * reference.reversed(index, 15) + 1));
+      const point = power(ring.root(WIRE_PRIME), BigInt(2 * reference.reversed(index, 15) + 1));
       const value = c1.reduceRight(
         (sum, term) => (sum * point + term + WIRE_PRIME) % WIRE_PRIME,
         0n,
@@ -106,7 +116,7 @@ test("the SIMD path encrypts as the schoolbook does, with errors from the secret
 });
 
 test("the SIMD path decrypts as the schoolbook does, at every width", () => {
-  const cipher = new Cipher(new Key(preset));
+  const cipher = new Cipher(new Key(preset), false);
   const limbs = new BigUint64Array(picture("noise", 16 * N, 1).data.buffer).map(
     (word) => word >> 5n,
   );
@@ -139,7 +149,7 @@ test("freeing wipes the key, the error seed and the samples from Wasm memory", a
     .mockImplementationOnce((bytes) => bytes.set(seed))
     .mockImplementationOnce((bytes) => bytes.set(entropy));
   const key = new Key(preset);
-  const [cipher, pieces] = [new Cipher(key), new KeyPieces(key)];
+  const [cipher, pieces] = [new Cipher(key, false), new KeyPieces(key)];
   pieces.piece(0);
   cipher.encrypt(pixels, arcsineTable(), 12);
   key.open(key.seal(pixels));

@@ -6,6 +6,7 @@ export const ERROR_CODES = [
   "too-large",
   "unknown-pipeline",
   "cannot-plan",
+  "needs-client-aid",
   "busy",
   "engine-failed",
   "unreachable",

@@ -1,11 +1,13 @@
 import * as v from "valibot";
 import { endpoint } from "./address.ts";
 import { VeilcastError } from "./errors.ts";
-import { Text } from "./protocol/control.ts";
+import { Text } from "./protocol/fields.ts";
 import { HEARTBEAT } from "./protocol/limits.ts";
 import type { PipelineInfo } from "./types.ts";
 
-const Listing = v.array(v.object({ name: Text, description: Text }));
+const Listing = v.array(
+  v.object({ name: Text, description: Text, inputs: v.number(), preset: Text }),
+);
 
 /** The pipelines that a server offers. */
 export async function listPipelines(server: string | URL): Promise<PipelineInfo[]> {

@@ -1,21 +1,31 @@
-/** An 8-bit image: rows from the top, channels interleaved. */
+/** An image: rows from the top, channels interleaved. */
 export interface Frame {
   width: number;
   height: number;
   /** 1 for grey, 3 for colour; up to 4, each processed alike. */
   channels: number;
-  data: Uint8Array | Uint8ClampedArray;
+  /** Bytes, or real numbers for a pipeline that declares their range. */
+  data: Uint8Array | Uint8ClampedArray | Float32Array | Float64Array;
 }
 
-/** A decrypted frame, with what it cost. */
+/** A frame, or one for each input of a pipeline that has several. They must have one shape. */
+export type Input = Frame | readonly Frame[];
+
+/** A decrypted result, with what it cost. Numbers come as one row of one channel. */
 export interface ProcessedFrame extends Frame {
+  /** Rounded, and clamped to 0..255. */
   data: Uint8Array<ArrayBuffer>;
+  /** Neither rounded nor clamped. It is there unless the result's form is `bytes`. */
+  values?: Float64Array<ArrayBuffer>;
   stats: FrameStats;
 }
 
-/** The cost of one frame. Bytes count whole messages; times are summed over its ciphertexts. */
+/**
+ * The cost of one frame. Bytes count whole messages; times are summed over its ciphertexts.
+ * Frames that travel together share their costs evenly.
+ */
 export interface FrameStats {
-  /** Samples sent in: width × height × channels. */
+  /** Samples sent in: width × height × channels, for each input. */
   pixels: number;
   ciphertexts: number;
   bytesUp: number;
@@ -28,7 +38,8 @@ export interface FrameStats {
   finishMs: number;
 }
 
-export type Lane = "boot";
+/** `live` runs linear pipelines at camera speed, with no keys. `boot` runs anything. */
+export type Lane = "boot" | "live";
 export type Backend = "auto" | "wasm";
 
 /** What to run, and on what. */
@@ -38,8 +49,15 @@ export interface Job {
   height: number;
   /** The channels to plan for at the start; later frames may differ. Default 1. */
   channels?: number;
-  /** Default: the server picks. */
+  /** Default: `live` if the pipeline can run on it. */
   lane?: Lane;
+  /**
+   * The most frames that `stream` may gather to share ciphertexts. They wait for each other, so
+   * this suits files and not cameras. Default 1.
+   */
+  batch?: number;
+  /** Whether the server may hand back intermediate results for this client to work on. */
+  clientAided?: boolean;
 }
 
 /** How far a wait has come. `done` rises to `total`. */
@@ -77,11 +95,19 @@ export interface ConnectOptions extends Job, Listeners {
 /** How the current job runs. */
 export interface Info {
   pipeline: string;
+  preset: string;
   lane: Lane;
+  /** `wasm` on the live lane. */
   engine: string;
   backend: Exclude<Backend, "auto">;
-  /** Ciphertexts for each frame. */
+  /** The frames that the pipeline takes at once. */
+  inputs: number;
+  /** The frames that `stream` gathers, and the ciphertexts that carry them up. */
+  batch: number;
   ciphertexts: number;
+  result: { form: "bytes" | "reals" | "numbers"; width: number; height: number; channels: number };
+  /** The server's word for the largest error of a result before rounding. */
+  errorBound: number;
   /** Bytes of evaluation keys sent on this connection. */
   keyBytes: number;
 }
@@ -89,11 +115,16 @@ export interface Info {
 export interface Veil {
   readonly info: Info;
   /** Encrypts a frame, has the server process it, and decrypts the result. */
-  process(frame: Frame): Promise<ProcessedFrame>;
+  process(frame: Input): Promise<ProcessedFrame>;
   /** Processes every frame in order, with a few in flight to keep the server busy. */
-  stream(frames: Iterable<Frame> | AsyncIterable<Frame>): AsyncGenerator<ProcessedFrame>;
-  /** Changes the pipeline or the frame size, after the frames in flight. Keys are kept. */
+  stream(frames: Iterable<Input> | AsyncIterable<Input>): AsyncGenerator<ProcessedFrame>;
+  /**
+   * Changes the pipeline or the frame size, after the frames in flight. Keys are kept,
+   * and earlier frames are forgotten.
+   */
   configure(job: Job): Promise<void>;
+  /** Sends the boot lane's keys behind the frames, so that a later job need not wait for them. */
+  sendKeys(): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -101,4 +132,7 @@ export interface Veil {
 export interface PipelineInfo {
   name: string;
   description: string;
+  /** The frames that it takes at once. */
+  inputs: number;
+  preset: string;
 }

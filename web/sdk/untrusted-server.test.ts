@@ -47,7 +47,7 @@ test.each([
   ],
   [
     "a reply out of turn",
-    (reply) => [{ type: "keys", pieces: 1 }, reply],
+    (reply) => [{ type: "cost", prepareMs: 1, finishMs: 1 }, reply],
     "bad-message",
     /out of order/,
   ],
@@ -85,10 +85,30 @@ describe("a manifest", () => {
     ["name primes", () => ({ primes: [12289] })],
     ["name a preset of its own", () => ({ preset: "tiny" })],
     ["choose the seed", () => ({ seed: Array(32).fill(0) })],
-    ["ask for finer rounding than the client's own", ({ up }) => ({ up: { ...up, bits: 30 } })],
+    ["ask for finer rounding than the client's own", () => ({ bits: 30 })],
     [
       "multiply the client's work",
-      () => ({ tiling: { stride: 16384, left: 8192, right: 8191, top: 0, bottom: 0 } }),
+      ({ tiling }) => ({
+        tiling: { ...tiling, area: { ...tiling.area, height: 32_000 }, stride: 4000 },
+      }),
+    ],
+    ["change the lane", () => ({ lane: "live" })],
+    ["hold frames back", () => ({ batch: 2 })],
+    ["read a channel that is not there", ({ feeds }) => ({ feeds: [{ ...feeds[0], channel: 1 }] })],
+    [
+      "ask for a vast result",
+      ({ result }) => ({ result: { ...result, view: { ...result.view, width: 30_000 } } }),
+    ],
+    [
+      "ask for aid that the client has not offered",
+      () => ({
+        rounds: [
+          {
+            perTile: true,
+            aids: [{ function: "max", origins: [0], level: 0, gain: 1, shift: 0, bits: 12 }],
+          },
+        ],
+      }),
     ],
   ])("cannot %s", async (_, change) => {
     const { error, sent } = await processThrough(onManifest(change));
@@ -108,7 +128,7 @@ test("two connections with one key send the same key pieces, and never the same 
   const [pieces, ciphertexts] = [2, 3].map((kind) =>
     relays.map(({ sent }) => sent.filter((message) => message[5] === kind)),
   );
-  expect(pieces[0]).toHaveLength(378);
+  expect(pieces[0]).toHaveLength(380);
   expect(Buffer.compare(...pieces.map((list) => Buffer.concat(list)))).toBe(0);
   expect(ciphertexts.map((list) => list.map((message) => message.readBigUInt64LE(7)))).toEqual([
     [0n, 1n, 2n],
@@ -140,7 +160,10 @@ test("a reply forged to decrypt to the key changes nothing that the server can s
   const key = Array.from({ length: N }, (_, at) => secrets.main[coefficientOf(at)]);
   expect(Array.from(results[2], (sample) => Math.round((sample - 127.5) / 64) + 0)).toEqual(key);
   const visible = ({ sent, closes }) => [
-    sent.slice(1).map((message) => [message.length, message.toString("hex", 0, 20)]),
+    // The seed is random, and its JSON has no fixed length.
+    sent
+      .filter((message) => !message.includes('"seed"'))
+      .map((message) => [message.length, message.toString("hex", 0, 20)]),
     closes,
   ];
   expect(visible(dishonest)).toEqual(visible(honest));

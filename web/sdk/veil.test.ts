@@ -3,6 +3,7 @@ import { picture } from "../../bench/pictures.ts";
 import { connectForTest, startServer } from "../../server/testing/harness.ts";
 import { useKnownKey } from "../../server/testing/known-key.ts";
 import { connect, listPipelines } from "./index.ts";
+import { encodeControl } from "./protocol/control.ts";
 
 useKnownKey();
 const { app, url } = await startServer({ prepareAhead: true });
@@ -21,11 +22,16 @@ test("reports keys, frames and masks as they go, and counts every byte", async (
   const { stats } = await veil.process(picture("scene", 300, 200));
   expect(veil.info).toEqual({
     pipeline: "identity",
+    preset: "video",
     lane: "boot",
     engine: "plaintext",
     backend: "wasm",
+    inputs: 1,
+    batch: 1,
     ciphertexts: 2,
-    keyBytes: 62_979_210,
+    result: { form: "bytes", width: 300, height: 200, channels: 1 },
+    errorBound: expect.closeTo(0.45, 1),
+    keyBytes: 63_462_620,
   });
   for (const [stage, total] of [
     ["keygen", veil.info.keyBytes],
@@ -39,7 +45,10 @@ test("reports keys, frames and masks as they go, and counts every byte", async (
   expect(stats).toMatchObject({
     pixels: 60_000,
     ciphertexts: 2,
-    bytesUp: onCiphertext.mock.calls.reduce((sum, [{ length }]) => sum + length, 0),
+    bytesUp: onCiphertext.mock.calls.reduce(
+      (sum, [{ length }]) => sum + length,
+      encodeControl({ type: "frames", count: 1 }).length,
+    ),
   });
   await vi.waitFor(
     () => expect(onBank).toHaveBeenLastCalledWith({ ready: 16, capacity: 16 }),
@@ -55,6 +64,7 @@ test("a wrong frame is refused before it is sent, and the buffer of a right one 
     [{ channels: 3 }, "needs 192 samples"],
     [{ width: 4, height: 16 }, "the job is for 8×8"],
     [{ data: new Float32Array(64) }, "must be a Uint8Array"],
+    [{ data: new Uint16Array(64) }, "must be a Uint8Array"],
     [{ channels: undefined }, "positive whole numbers"],
   ]) {
     await expect(veil.process({ ...good, ...wrong })).rejects.toMatchObject({

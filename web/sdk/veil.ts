@@ -1,12 +1,13 @@
 import { workerHost } from "#platform";
 import { endpoint } from "./address.ts";
+import { batchesOf, snapshot } from "./batches.ts";
 import { VeilcastError } from "./errors.ts";
-import { checkShape, isBytes } from "./protocol/limits.ts";
+import { checkShape } from "./protocol/limits.ts";
 import type { SessionEvent, SessionHost } from "./session/host.ts";
 import { Session } from "./session/session.ts";
 import { Waits } from "./session/waits.ts";
 import { mapAhead } from "./stream.ts";
-import type { ConnectOptions, Frame, Info, Job, Listeners, ProcessedFrame, Veil } from "./types.ts";
+import type { ConnectOptions, Info, Input, Job, Listeners, ProcessedFrame, Veil } from "./types.ts";
 
 const BACKENDS = ["auto", "wasm"];
 
@@ -34,7 +35,7 @@ class Client implements Veil {
   readonly #listeners: Listeners;
   readonly #waits = new Waits();
   readonly #signal: AbortSignal | undefined;
-  #framesInFlight = 1;
+  #batchesInFlight = 1;
   #closing: Promise<void> | undefined;
 
   constructor(host: SessionHost, options: ConnectOptions) {
@@ -51,16 +52,21 @@ class Client implements Veil {
     return this.#waits.on(this.#host.open({ url, job, echo }, emit));
   }
 
-  async process(frame: Frame): Promise<ProcessedFrame> {
-    return this.#waits.on(this.#host.process(snapshot(frame)));
+  async process(frame: Input): Promise<ProcessedFrame> {
+    return (await this.#waits.on(this.#host.process([snapshot(frame)])))[0];
   }
 
-  stream(frames: Iterable<Frame> | AsyncIterable<Frame>): AsyncGenerator<ProcessedFrame> {
-    return mapAhead(
-      frames,
-      (frame) => this.process(frame),
-      () => this.#framesInFlight,
+  async *stream(frames: Iterable<Input> | AsyncIterable<Input>): AsyncGenerator<ProcessedFrame> {
+    const results = mapAhead(
+      batchesOf(frames, () => this.info.batch),
+      (batch) => this.#waits.on(this.#host.process(batch)),
+      () => this.#batchesInFlight,
     );
+    for await (const batch of results) yield* batch;
+  }
+
+  async sendKeys(): Promise<void> {
+    await this.#waits.on(this.#host.sendKeys());
   }
 
   async configure(job: Job): Promise<void> {
@@ -87,7 +93,7 @@ class Client implements Veil {
     else if (event.type === "bank") onBank?.(event.bank);
     else if (event.type === "ciphertext") onCiphertext?.(event.message);
     else if (event.type === "info")
-      [this.info, this.#framesInFlight] = [event.info, event.framesInFlight];
+      [this.info, this.#batchesInFlight] = [event.info, event.batchesInFlight];
     else {
       const error = new VeilcastError(event.code, event.message);
       void this.#end(error);
@@ -97,22 +103,21 @@ class Client implements Veil {
 }
 
 /** The job alone, since options also hold functions, which cannot go to a worker. */
-function jobOf({ pipeline, width, height, channels = 1, lane }: Job): Job {
+function jobOf({ pipeline, width, height, channels = 1, lane, batch, clientAided }: Job): Job {
   if (typeof pipeline !== "string") {
     throw new VeilcastError("bad-argument", "The pipeline must be given by name.");
   }
-  checkShape({ width, height, channels });
-  return { pipeline, width, height, channels, lane };
-}
-
-/** A checked copy, so that the caller can reuse its buffer at once. */
-function snapshot({ width, height, channels, data }: Frame): Frame {
-  checkShape({ width, height, channels });
-  if (!isBytes(data)) throw new VeilcastError("bad-frame", "A frame's data must be a Uint8Array.");
-  const length = width * height * channels;
-  if (data.length !== length) {
-    const message = `A frame of ${width}×${height}×${channels} needs ${length} samples, not ${data.length}.`;
-    throw new VeilcastError("bad-frame", message);
+  if (batch !== undefined && !(Number.isSafeInteger(batch) && batch > 0)) {
+    throw new VeilcastError("bad-argument", "The batch must be a positive whole number.");
   }
-  return { width, height, channels, data: new Uint8Array(data) };
+  checkShape({ width, height, channels });
+  return {
+    pipeline,
+    width,
+    height,
+    channels,
+    lane,
+    batch,
+    clientAided: clientAided === true || undefined,
+  };
 }

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from context import Context, Key
+from serialisation import WORD
 
 Operation = dict[str, Any]
 # Each key with its Galois element, which is 1 if it permutes nothing.
@@ -54,8 +55,9 @@ class Job:
         cc, limbs = context.cc, operation["limbs"]
         match operation["op"]:
             case "raise":
-                c1 = self.inputs[operation["input"]]
-                return context.ciphertext(bytes(len(c1)) + c1, limbs)
+                residues = self.inputs[operation["input"]]
+                size = 2 * limbs * context.degree * WORD
+                return context.ciphertext(residues.rjust(size, b"\0"), limbs)
             case "load":
                 return context.ciphertext(self.inputs[operation["input"]], limbs)
             case "dot":

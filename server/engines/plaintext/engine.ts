@@ -58,7 +58,7 @@ export class PlaintextEngine implements Engine {
     const [a, b] = args;
     switch (operation.op) {
       case "raise":
-        return this.#raise(inputs[operation.input]);
+        return this.#raise(inputs[operation.input], operation.limbs);
       case "load":
       case "encode":
         return new Float64Array(aligned(inputs[operation.input]));
@@ -81,13 +81,18 @@ export class PlaintextEngine implements Engine {
     }
   }
 
-  #raise(limbs: Uint8Array): Slots {
+  #raise(bytes: Uint8Array, limbs: number): Slots {
     const { bridge, degree } = this.#scheme;
-    const c1 = Float64Array.from(
-      bridge.polynomial(new BigUint64Array(aligned(limbs.subarray(0, 8 * degree)))),
-      Number,
-    );
-    const product = new Float64Array(degree);
+    const polynomialAt = (start: number): Float64Array =>
+      Float64Array.from(
+        bridge.polynomial(new BigUint64Array(aligned(bytes.subarray(start, start + 8 * degree)))),
+        Number,
+      );
+    const start = bytes.length - 8 * degree * limbs;
+    const [c1, product] = [
+      polynomialAt(start),
+      start > 0 ? polynomialAt(0) : new Float64Array(degree),
+    ];
     for (let shift = 0; shift < degree; shift++) {
       const sign = this.#secret[shift];
       if (sign === 0) continue;

@@ -13,6 +13,8 @@ pub struct Parameters {
     pub log_degree: u32,
     /// The one prime under which frames are encrypted and replies decrypted.
     pub wire_prime: u64,
+    /// The most bits of a ciphertext or a reply that a client sends or accepts.
+    pub finest_rounding: u32,
     /// The server's primes, from the one it keeps longest to the one it drops soonest.
     pub chain: &'static [u64],
     /// The extra primes of hybrid key switching.
@@ -37,6 +39,7 @@ pub static VIDEO: Preset = Preset::built_in(Parameters {
     name: "video",
     log_degree: 15,
     wire_prime: (1 << 30) - (1 << 18) + 1,
+    finest_rounding: 24,
     chain: &[
         // The reply and SlotToCoeff.
         1152921504606584833,
@@ -73,7 +76,64 @@ pub static VIDEO: Preset = Preset::built_in(Parameters {
     rotations: &[1, 4, 16, 128, 512, 2048],
 });
 
-static PRESETS: [&Preset; 1] = [&VIDEO];
+/// Real numbers at N = 2^16, for long computations.
+pub static DEEP: Preset = Preset::built_in(Parameters {
+    id: 2,
+    name: "deep",
+    log_degree: 16,
+    wire_prime: (1 << 60) - (1 << 18) + 1,
+    finest_rounding: 30,
+    chain: &[
+        // The reply and SlotToCoeff.
+        1152921504606584833,
+        576460752300015617,
+        // The pipeline's twelve levels, and one that straightens the sine.
+        137438822401,
+        137438691329,
+        137437511681,
+        137434103809,
+        137433317377,
+        137431351297,
+        137422962689,
+        137421127681,
+        137420210177,
+        137417195521,
+        137412083713,
+        137409200129,
+        137408413697,
+        // The mask's last square, with the product that finishes it.
+        137408020481,
+        137406578689,
+        // The exponential.
+        1099510054913,
+        2199021813761,
+        4398044938241,
+        8796090007553,
+        70368740769793,
+        70368739065857,
+        35184368025601,
+        8796087386113,
+        // CoeffToSlot.
+        576460752298835969,
+        576460752298180609,
+    ],
+    special: &[
+        18014398506729473,
+        18014398505943041,
+        18014398496243713,
+        18014398495457281,
+        18014398492704769,
+        18014398492311553,
+        18014398491918337,
+        18014398487068673,
+    ],
+    digits: 3,
+    main_weight: 1024,
+    sparse_weight: 32,
+    rotations: &[1, 4, 16, 128, 512, 4096],
+});
+
+static PRESETS: [&Preset; 2] = [&VIDEO, &DEEP];
 
 impl Preset {
     /// Checks that the primes suit the ring, and stay within the 128-bit limits of
@@ -91,9 +151,15 @@ impl Preset {
         if digits == 0 || !chain.len().is_multiple_of(digits) {
             return Err(Error::Range("the number of digits"));
         }
-        match (bits(chain, log_degree), bits(special, log_degree), bits(&[wire_prime], log_degree))
-        {
-            (Some(q), Some(p), Some(wire)) if q + p <= main_limit && wire <= sparse_limit => {
+        let ([base, ..], [auxiliary, ..]) = (chain, special) else {
+            return Err(Error::Range("the modulus"));
+        };
+        let sparse = [wire_prime, *base, *auxiliary];
+        match (bits(chain, log_degree), bits(special, log_degree), bits(&sparse, log_degree)) {
+            // The sparse secret meets the wire prime in frames, and the other two in one key.
+            (Some(q), Some(p), Some(all))
+                if q + p <= main_limit && all - (wire_prime.ilog2() + 1) <= sparse_limit =>
+            {
                 Ok(Self(parameters))
             }
             _ => Err(Error::Range("the modulus")),
@@ -115,6 +181,11 @@ impl Preset {
     /// The ring's degree N, which is also the samples in one ciphertext.
     pub fn degree(&self) -> usize {
         1 << self.log_degree
+    }
+
+    /// Whether the wire prime needs 64-bit words.
+    pub fn is_wide(&self) -> bool {
+        self.wire_prime >> 30 != 0
     }
 
     /// The primes of an evaluation key's limbs: the chain, then the special primes.

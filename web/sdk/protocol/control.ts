@@ -1,44 +1,14 @@
 import * as v from "valibot";
 import { controlEnvelope, type MessageKind, messageKind } from "#wasm";
 import { ERROR_CODES, parsing } from "../errors.ts";
-import { MAX_SIDE, MAX_WINDOW } from "./limits.ts";
+import { integer, Name, Text } from "./fields.ts";
+import { MAX_BATCH, MAX_WINDOW } from "./limits.ts";
+import { Lane, Manifest } from "./manifest.ts";
 
-const integer = (least: number, most: number) =>
-  v.pipe(v.number(), v.integer(), v.minValue(least), v.maxValue(most));
-/** The other end's words may reach a terminal or a log, so they lose their control characters. */
-export const Text = v.pipe(
-  v.string(),
-  v.transform((text) => text.slice(0, 2000).replace(/\p{Cc}/gu, " ")),
-);
-const Name = v.pipe(Text, v.maxLength(100));
 const Count = integer(0, Number.MAX_SAFE_INTEGER);
-const Turn = integer(0, 2 ** 32 - 1);
-const Halo = integer(0, MAX_SIDE);
 const Failure = { code: v.picklist(ERROR_CODES), message: Text };
 
-/** All that a server tells a client about how to encrypt. Unknown fields, such as primes, fail. */
-const Manifest = v.strictObject({
-  preset: Name,
-  lane: v.literal("boot"),
-  tiling: v.strictObject({
-    stride: integer(1, 2 * MAX_SIDE),
-    left: Halo,
-    top: Halo,
-    right: Halo,
-    bottom: Halo,
-  }),
-  // The core has the last word on bit widths.
-  up: v.strictObject({ bits: integer(1, 64), table: v.pipe(v.array(Turn), v.length(256)) }),
-  down: v.strictObject({
-    origin: Turn,
-    span: integer(1, 2 ** 16 - 1),
-    low: integer(-(2 ** 15), 2 ** 15 - 1),
-  }),
-});
-export type Manifest = v.InferOutput<typeof Manifest>;
-
 export const ClientControl = v.variant("type", [
-  v.object({ type: v.literal("hello"), seed: v.pipe(v.array(integer(0, 255)), v.length(32)) }),
   v.object({
     type: v.literal("job"),
     pipeline: Name,
@@ -46,7 +16,16 @@ export const ClientControl = v.variant("type", [
     height: v.number(),
     channels: v.number(),
     lane: v.optional(Name),
+    batch: v.optional(integer(1, Number.MAX_SAFE_INTEGER)),
+    clientAided: v.optional(v.boolean()),
   }),
+  v.object({
+    type: v.literal("seed"),
+    preset: Name,
+    lane: Lane,
+    seed: v.pipe(v.array(integer(0, 255)), v.length(32)),
+  }),
+  v.object({ type: v.literal("frames"), count: integer(1, MAX_BATCH.frames) }),
 ]);
 export type ClientControl = v.InferOutput<typeof ClientControl>;
 
@@ -60,8 +39,9 @@ export const ServerControl = v.variant("type", [
   v.object({ type: v.literal("refused"), ...Failure }),
   v.object({ type: v.literal("alive") }),
   v.object({ type: v.literal("keys"), pieces: Count }),
+  v.object({ type: v.literal("taken"), ciphertexts: Count }),
   v.object({ type: v.literal("bank"), ready: Count, capacity: Count }),
-  v.object({ type: v.literal("progress"), counter: Count, done: v.number() }),
+  v.object({ type: v.literal("progress"), batch: Count, done: v.number() }),
   v.object({ type: v.literal("cost"), prepareMs: v.number(), finishMs: v.number() }),
   v.object({ type: v.literal("failed"), ...Failure }),
 ]);

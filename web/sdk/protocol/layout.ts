@@ -1,69 +1,108 @@
-import type { Manifest } from "./control.ts";
 import type { Shape } from "./limits.ts";
-
-export type Tiling = Manifest["tiling"];
+import type { Grid, Manifest, Tiling } from "./manifest.ts";
 
 /** A server cannot make a client send more than this many times the ciphertexts that it must. */
 const MAX_WASTE = 32;
 
+/** What decides a layout, beside the frames. */
+export type Packing = Pick<Manifest, "lane" | "stacked" | "tiling">;
+export type Samples = Uint8Array | Float64Array;
+
 /** Part of a tile that lies in one row of the ribbon. */
 interface Run {
-  /** Where it starts among the tile's samples, and in its row. */
+  /** Where it starts among the tile's samples. */
   at: number;
-  column: number;
   length: number;
-  /** The frame coordinates of the result that the row's first sample yields. */
+  /** The position in the frame of its first sample, and of its row's first. */
   x: number;
+  rowX: number;
   y: number;
-  channel: number;
+  frame: number;
+  layer: number;
+}
+
+/** Results that lie in one row of a tile, `view.step` samples apart. */
+export interface Picked {
+  at: number;
+  count: number;
+  /** The first one's column and row in the view. */
+  column: number;
+  row: number;
+  frame: number;
+  layer: number;
 }
 
 /**
- * Where a frame's samples go.
+ * Where the samples of a batch of frames go.
  *
- * Each channel is cut into vertical strips, each with its halo and `stride` samples wide, and the
- * strips are joined end to end into one *ribbon*. A result lies where the top left sample of its
- * window does. The ribbon is cut into planes that overlap by one window, and a tile (one
- * ciphertext) holds two planes. Every position has one source, whatever the tiling.
+ * The area is cut into vertical strips, `stride` samples wide with their halos. Strips are joined
+ * end to end into one *ribbon*: by channel if those are stacked, then by strip, then by frame,
+ * after the earlier frames that the window needs. A result lies where the first sample of its
+ * window does. The ribbon is cut into planes that overlap by as much as a window needs, and a
+ * tile (one ciphertext) holds two planes on the boot lane and one on the live lane. Every
+ * position has one source, whatever the tiling.
  */
 export class Layout {
-  readonly tiles: number;
+  /** How far apart one pixel's frames lie. */
+  readonly period: number;
+  /** The samples in a plane. */
+  readonly slots: number;
   readonly #shape: Shape;
   readonly #tiling: Tiling;
-  readonly #slots: number;
+  readonly #frames: number;
+  readonly #planesInTile: number;
+  /** A strip's results in a row, and its rows of samples in a frame. */
   readonly #columns: number;
   readonly #rows: number;
   readonly #strips: number;
   readonly #overlap: number;
   readonly #length: number;
-  readonly #planes: number;
+  readonly #starts: number[] = [];
 
-  private constructor(shape: Shape, tiling: Tiling, slots: number) {
-    const { stride, left, top, right, bottom } = tiling;
+  private constructor(
+    { lane, stacked, tiling }: Packing,
+    shape: Shape,
+    frames: number,
+    degree: number,
+  ) {
+    const { area, window, stride } = tiling;
     this.#shape = shape;
     this.#tiling = tiling;
-    this.#slots = slots;
-    this.#columns = stride - left - right;
-    this.#rows = top + shape.height + bottom;
-    this.#strips = Math.ceil(shape.width / this.#columns);
-    this.#overlap = overlapOf(tiling);
-    this.#length = shape.channels * this.#strips * this.#rows * stride;
-    this.#planes = Math.ceil((this.#length - this.#overlap) / (slots - this.#overlap));
-    this.tiles = Math.ceil(this.#planes / 2);
+    this.#frames = frames;
+    this.#planesInTile = lane === "boot" ? 2 : 1;
+    this.slots = degree / this.#planesInTile;
+    this.#columns = Math.floor((stride - window.width) / area.step) + 1;
+    this.#rows = (area.height - 1) * area.step + window.height;
+    this.#strips = Math.ceil(area.width / this.#columns);
+    this.period = this.#rows * stride;
+    this.#overlap = window.history * this.period + (window.height - 1) * stride + window.width - 1;
+    const layers = stacked ? shape.channels : 1;
+    this.#length = layers * this.#strips * (window.history + frames) * this.period;
   }
 
   /** Gives nothing if the tiling leaves no room for results, or wastes nearly all of it. */
-  static of(shape: Shape, tiling: Tiling, slots: number): Layout | undefined {
-    if (tiling.stride <= tiling.left + tiling.right || overlapOf(tiling) >= slots) return undefined;
-    const layout = new Layout(shape, tiling, slots);
-    const fewest = Math.ceil((shape.width * shape.height * shape.channels) / (2 * slots));
-    return layout.tiles <= MAX_WASTE * fewest ? layout : undefined;
+  static of(packing: Packing, shape: Shape, frames: number, degree: number): Layout | undefined {
+    const layout = new Layout(packing, shape, frames, degree);
+    const room = layout.slots - layout.#overlap;
+    if (layout.#columns < 1 || room < 1) return undefined;
+    const samples = shape.width * shape.height * (packing.stacked ? shape.channels : 1);
+    const fewest = Math.ceil((samples * (packing.tiling.window.history + frames)) / degree);
+    for (let start = 0; start < layout.#length; start = layout.#nextWindow(start + room)) {
+      layout.#starts.push(start);
+      if (layout.tiles > MAX_WASTE * fewest) return undefined;
+    }
+    return layout;
+  }
+
+  get tiles(): number {
+    return Math.ceil(this.#starts.length / this.#planesInTile);
   }
 
   /** The samples that a tile sends up. Those after the ribbon's end are not sent. */
   samples(tile: number): number {
-    const last = Math.min(2 * tile + 1, this.#planes - 1);
-    return (last % 2) * this.#slots + this.#planeLength(last);
+    const starts = this.#planeStarts(tile);
+    const last = Math.min(this.slots, this.#length - starts[starts.length - 1]);
+    return (starts.length - 1) * this.slots + last;
   }
 
   /** The samples that a tile's reply brings back. */
@@ -71,57 +110,93 @@ export class Layout {
     return this.samples(tile) - this.#overlap;
   }
 
-  /** A tile's samples, with the border pixel repeated past the frame's edges. */
-  gather(data: Uint8Array, tile: number): Uint8Array {
+  /**
+   * Fills `samples` with a tile's, repeating the border pixel past the frame's edges. `frames`
+   * starts with the window's history. Stacked channels count up from `channel`.
+   */
+  gather<T extends Samples>(frames: readonly T[], channel: number, tile: number, samples: T): T {
     const { width, height, channels } = this.#shape;
-    const { left, top } = this.#tiling;
-    const samples = new Uint8Array(this.samples(tile));
-    for (const { at, column, length, x, y, channel } of this.#runs(tile, 0)) {
-      const row = clamp(y - top, 0, height - 1) * width * channels + channel;
-      const first = x + column - left;
-      const [from, to] = [clamp(-first, 0, length), clamp(width - first, 0, length)];
+    for (const { at, length, x, y, frame, layer } of this.#runs(tile, 0)) {
+      const data = frames[frame];
+      const row = clamp(y, 0, height - 1) * width * channels + channel + layer;
+      const [from, to] = [clamp(-x, 0, length), clamp(width - x, 0, length)];
       samples.fill(data[row], at, at + from);
-      copy(data, row + (first + from) * channels, channels, samples, at + from, 1, to - from);
+      copy(data, row + (x + from) * channels, channels, samples, at + from, 1, to - from);
       samples.fill(data[row + (width - 1) * channels], at + to, at + length);
     }
     return samples;
   }
 
-  /** Puts a tile's results into the frame. */
-  scatter(results: Uint8Array, tile: number, data: Uint8Array): void {
-    const { width, height, channels } = this.#shape;
-    for (const { at, column, length, x, y, channel } of this.#runs(tile, this.#overlap)) {
-      const count = Math.min(length, Math.min(this.#columns, width - x) - column);
-      if (y >= height || count <= 0) continue;
-      copy(results, at, 1, data, (y * width + x + column) * channels + channel, channels, count);
+  /** Puts a tile's results into frames of the view's size, which have `channels` channels. */
+  scatter(
+    results: Samples,
+    tile: number,
+    view: Grid,
+    frames: readonly Samples[],
+    [channel, channels]: [number, number],
+  ): void {
+    for (const { at, count, column, row, frame, layer } of this.picks(tile, view)) {
+      const to = (row * view.width + column) * channels + channel + layer;
+      copy(results, at, view.step, frames[frame], to, channels, count);
     }
   }
 
-  #planeStart(plane: number): number {
-    return plane * (this.#slots - this.#overlap);
+  /** Where a tile holds the results of a view. Each lies in one tile only. */
+  *picks(tile: number, view: Grid): Generator<Picked> {
+    const { area } = this.#tiling;
+    for (const { at, length, x, rowX, y, frame, layer } of this.#runs(tile, this.#overlap)) {
+      const row = (y - view.y) / view.step;
+      if (frame >= this.#frames || !Number.isInteger(row) || row < 0 || row >= view.height)
+        continue;
+      const lastX = Math.min(x + length - 1, rowX + (this.#columns - 1) * area.step);
+      const column = Math.max(0, Math.ceil((x - view.x) / view.step));
+      const count = Math.min(view.width, Math.floor((lastX - view.x) / view.step) + 1) - column;
+      if (count > 0)
+        yield { at: at + view.x + column * view.step - x, count, column, row, frame, layer };
+    }
   }
 
-  #planeLength(plane: number): number {
-    return Math.min(this.#slots, this.#length - this.#planeStart(plane));
+  /** The first place from `position` on where a window of the area starts, or the ribbon's end. */
+  #nextWindow(position: number): number {
+    const { area, window, stride } = this.#tiling;
+    const stripLength = (window.history + this.#frames) * this.period;
+    const strip = Math.floor(position / stripLength);
+    const columns = Math.min(this.#columns, area.width - (strip % this.#strips) * this.#columns);
+    const inStrip = position % stripLength;
+    let frame = Math.floor(inStrip / this.period);
+    const y = Math.floor((inStrip % this.period) / stride);
+    let [row, column] = [Math.ceil(y / area.step), Math.ceil((inStrip % stride) / area.step)];
+    if (y % area.step !== 0) column = 0;
+    else if (column >= columns) [row, column] = [row + 1, 0];
+    if (row >= area.height) [frame, row, column] = [frame + 1, 0, 0];
+    if (frame >= this.#frames) return (strip + 1) * stripLength;
+    return strip * stripLength + frame * this.period + (row * stride + column) * area.step;
+  }
+
+  #planeStarts(tile: number): number[] {
+    return this.#starts.slice(tile * this.#planesInTile, (tile + 1) * this.#planesInTile);
   }
 
   /** The runs of a tile, leaving out the last `trim` samples of each plane. */
   *#runs(tile: number, trim: number): Generator<Run> {
-    const { stride } = this.#tiling;
-    for (let plane = 2 * tile; plane < Math.min(2 * tile + 2, this.#planes); plane++) {
-      const start = this.#planeStart(plane);
-      const end = start + this.#planeLength(plane) - trim;
+    const { area, window, stride } = this.#tiling;
+    const frames = window.history + this.#frames;
+    for (const [plane, start] of this.#planeStarts(tile).entries()) {
+      const end = Math.min(start + this.slots, this.#length) - trim;
       for (let position = start; position < end; ) {
         const [row, column] = [Math.floor(position / stride), position % stride];
-        const strip = Math.floor(row / this.#rows);
+        const block = Math.floor(row / this.#rows);
+        const strip = Math.floor(block / frames);
+        const rowX = area.x + (strip % this.#strips) * this.#columns * area.step;
         const length = Math.min(stride - column, end - position);
         yield {
-          at: (plane % 2) * this.#slots + position - start,
-          column,
+          at: plane * this.slots + position - start,
           length,
-          x: (strip % this.#strips) * this.#columns,
-          y: row % this.#rows,
-          channel: Math.floor(strip / this.#strips),
+          x: rowX + column,
+          rowX,
+          y: area.y + (row % this.#rows),
+          frame: block % frames,
+          layer: Math.floor(strip / this.#strips),
         };
         position += length;
       }
@@ -129,23 +204,25 @@ export class Layout {
   }
 }
 
-function overlapOf({ stride, left, top, right, bottom }: Tiling): number {
-  return (top + bottom) * stride + left + right;
-}
-
 function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(most, value));
 }
 
+/** Below this, a loop is quicker than making a view to copy from. */
+const LONG_RUN = 32;
+
 function copy(
-  source: Uint8Array,
+  source: Samples,
   from: number,
   sourceStep: number,
-  target: Uint8Array,
+  target: Samples,
   to: number,
   targetStep: number,
   count: number,
 ): void {
-  if (sourceStep === targetStep) target.set(source.subarray(from, from + count), to);
-  else for (let i = 0; i < count; i++) target[to + i * targetStep] = source[from + i * sourceStep];
+  if (sourceStep === 1 && targetStep === 1 && count >= LONG_RUN) {
+    target.set(source.subarray(from, from + count), to);
+  } else {
+    for (let i = 0; i < count; i++) target[to + i * targetStep] = source[from + i * sourceStep];
+  }
 }

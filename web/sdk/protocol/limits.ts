@@ -4,10 +4,19 @@ export const MAX_SIDE = 8192;
 export const MAX_CHANNELS = 4;
 /** Width × height × channels: room for a 16-megapixel colour photo. */
 export const MAX_SAMPLES = 50_000_000;
-/** The largest message is a key piece of 245,801 bytes. */
-export const MAX_MESSAGE_BYTES = 256 * 1024;
+/** The frames that a pipeline takes at once, and the numbers that it can give. */
+export const MAX_INPUTS = 16;
+export const MAX_NUMBERS = 64;
+/** How many frames back a pipeline can look. */
+export const MAX_HISTORY = 64;
+/** The most frames, and then the most samples, that are gathered to share ciphertexts. */
+export const MAX_BATCH = { frames: 4096, samples: 2 ** 21 };
+/** The client-aided steps in a pipeline, and the operands of each. */
+export const MAX_AIDS = { steps: 256, operands: 64 };
+/** The largest message is a key piece of `deep`, at 491,561 bytes. */
+export const MAX_MESSAGE_BYTES = 512 * 1024;
 /** The most ciphertexts that a server may ask to have in flight. */
-export const MAX_WINDOW = 256;
+export const MAX_WINDOW = 1024;
 /** A server speaks at least this often, and each end gives the other up after six silences. */
 export const HEARTBEAT = { ms: 10_000, misses: 6 };
 /** What `SecretKey.encrypt` takes in one call, since input and output share a 32-bit memory. */

@@ -1,26 +1,25 @@
-import { Cipher, Key, Preset } from "#wasm";
 import { VeilcastError } from "../errors.ts";
 import { encodeControl } from "../protocol/control.ts";
-import { Layout } from "../protocol/layout.ts";
 import { checkShape } from "../protocol/limits.ts";
-import type { Frame, Job, ProcessedFrame } from "../types.ts";
-import type { SessionEvent, SessionOptions } from "./host.ts";
-import { sendKeys } from "./keys.ts";
+import type { Job, ProcessedFrame } from "../types.ts";
+import type { Batch, SessionEvent, SessionOptions } from "./host.ts";
+import { Keyring } from "./keyring.ts";
 import { Link, type Notice } from "./link.ts";
-import { type Terms, Transport } from "./transport.ts";
+import { Terms } from "./terms.ts";
+import { type Route, Transport } from "./transport.ts";
 
-const PRESET = "video";
+type Agreement = Route & { keyring: Keyring; engine: string };
 
-/** One connection, with a key and a seed that last as long as it does. */
+/** One connection, and the job that its two ends have agreed on. */
 export class Connection {
   readonly link: Link;
   readonly #emit: (event: SessionEvent) => void;
-  readonly #preset = new Preset(PRESET);
-  readonly #key = new Key(this.#preset);
-  readonly #cipher = new Cipher(this.#key);
   readonly #transport: Transport;
-  #current: { job: Job; channels: number; terms: Terms } | undefined;
-  #keyBytes = 0;
+  readonly #keyrings = new Map<string, Keyring>();
+  /** Each key set's upload, in the order begun. One ends before the next starts. */
+  readonly #uploads = new Map<Keyring, Promise<void>>();
+  #uploading: Keyring | undefined;
+  #agreed: Agreement | undefined;
 
   constructor({ url, echo }: SessionOptions, emit: (event: SessionEvent) => void) {
     this.#emit = emit;
@@ -29,67 +28,90 @@ export class Connection {
       (notice) => this.#notice(notice),
       (error) => this.#end(error),
     );
-    this.#transport = new Transport(this.link, this.#cipher, (event) => {
+    this.#transport = new Transport(this.link, (event) => {
       if (echo || event.type !== "ciphertext") emit(event);
     });
   }
 
-  async greet(): Promise<void> {
-    await this.link.opened;
-    this.link.send(encodeControl({ type: "hello", seed: [...this.#cipher.seed] }));
-  }
-
   /** Agrees on a job. A refusal leaves the earlier one in place. */
-  async configure(job: Job): Promise<Terms> {
-    const { pipeline, width, height, channels = 1, lane } = job;
-    checkShape({ width, height, channels });
+  async configure({ channels = 1, ...rest }: Job): Promise<void> {
+    const job = { ...rest, channels };
+    checkShape(job);
     await this.#transport.drained();
-    this.link.send(encodeControl({ type: "job", pipeline, width, height, channels, lane }));
+    this.link.send(encodeControl({ type: "job", ...job }));
     const answer = await this.link.expect("accepted", "refused");
     if (answer.type === "refused") throw new VeilcastError(answer.code, answer.message);
 
     const { manifest, engine, window } = answer;
-    const layout = await this.#orFail(async () => {
-      if (manifest.preset !== PRESET) {
-        throw new VeilcastError("bad-message", `The preset "${manifest.preset}" is unknown.`);
+    await this.#orFail(async () => {
+      const keyring = this.#keyring(manifest.preset);
+      const terms = new Terms(job, manifest, keyring.degree);
+      if (manifest.lane === "boot") {
+        for (const each of this.#keyrings.values()) each.awaited = true;
+        await this.#upload(keyring);
       }
-      const layout = Layout.of(
-        { width, height, channels },
-        manifest.tiling,
-        this.#preset.degree / 2,
-      );
-      if (!layout) throw new VeilcastError("bad-message", "The manifest's tiling is unusable.");
-      this.#keyBytes ||= await sendKeys(this.link, this.#key, this.#preset, (progress) =>
-        this.#emit({ type: "progress", progress }),
-      );
-      return layout;
+      this.#agreed = { terms, cipher: keyring.cipher(manifest.lane), window, keyring, engine };
     });
-    const terms = { manifest, layout, window };
-    this.#current = { job, channels, terms };
-    const [ciphertexts, keyBytes] = [layout.tiles, this.#keyBytes];
-    this.#emit({
-      type: "info",
-      info: { pipeline, lane: manifest.lane, engine, backend: "wasm", ciphertexts, keyBytes },
-      framesInFlight: Math.ceil(window / ciphertexts) + 1,
-    });
-    return terms;
+    this.#announce();
   }
 
-  /** Resolves once the frame is sent. */
-  async send(frame: Frame): Promise<{ result: Promise<ProcessedFrame> }> {
-    if (!this.#current) throw new VeilcastError("internal", "There is no job yet.");
-    const { job, channels, terms } = this.#current;
-    if (frame.width !== job.width || frame.height !== job.height) {
-      throw new VeilcastError(
-        "bad-frame",
-        `The frame is ${frame.width}×${frame.height}, and the job is for ${job.width}×${job.height}.`,
-      );
-    }
-    const agreed =
-      frame.channels === channels
-        ? terms
-        : await this.configure({ ...job, channels: frame.channels });
-    return this.#orFail(() => this.#transport.send(frame, agreed));
+  async sendKeys(): Promise<void> {
+    await this.#orFail(() => this.#upload(this.#current.keyring));
+    this.#announce();
+  }
+
+  /** Resolves once the batch is sent. */
+  async send(batch: Batch): Promise<{ results: Promise<ProcessedFrame[]> }> {
+    const [{ job }, [[{ channels }]]] = [this.#current.terms, batch];
+    if (channels !== job.channels) await this.configure({ ...job, channels });
+    const route = this.#current;
+    const [inputs, size] = [route.terms.samplesOf(batch), route.terms.manifest.batch];
+    return this.#orFail(async () => {
+      const parts: Promise<ProcessedFrame[]>[] = [];
+      // The job may have changed since these frames were gathered.
+      for (let at = 0; at < batch.length; at += size) {
+        const part = inputs.map((frames) => frames.slice(at, at + size));
+        parts.push((await this.#transport.send(part, route)).results);
+      }
+      return { results: Promise.all(parts).then((lists) => lists.flat()) };
+    });
+  }
+
+  get #current(): Agreement {
+    if (!this.#agreed) throw new VeilcastError("internal", "There is no job yet.");
+    return this.#agreed;
+  }
+
+  #keyring(preset: string): Keyring {
+    const keyring =
+      this.#keyrings.get(preset) ??
+      new Keyring(preset, this.link, (progress) => this.#emit({ type: "progress", progress }));
+    this.#keyrings.set(preset, keyring);
+    return keyring;
+  }
+
+  #upload(keyring: Keyring): Promise<void> {
+    const upload =
+      this.#uploads.get(keyring) ??
+      Promise.all(this.#uploads.values()).then(() => {
+        this.#uploading = keyring;
+        return keyring.upload();
+      });
+    this.#uploads.set(keyring, upload);
+    return upload;
+  }
+
+  #announce(): void {
+    const { terms, window, engine } = this.#current;
+    const { preset, lane, inputs, batch, feeds, errorBound } = terms.manifest;
+    const ciphertexts = terms.layout(batch).tiles * feeds.length;
+    const keyBytes = [...this.#keyrings.values()].reduce((sum, { keyBytes }) => sum + keyBytes, 0);
+    const how = { preset, lane, engine, backend: "wasm", inputs, batch, ciphertexts } as const;
+    this.#emit({
+      type: "info",
+      info: { pipeline: terms.job.pipeline, ...how, result: terms.result, errorBound, keyBytes },
+      batchesInFlight: Math.ceil(window / Math.max(1, ciphertexts)) + 1,
+    });
   }
 
   /** Runs a step after whose failure the two ends would disagree. */
@@ -104,7 +126,9 @@ export class Connection {
   }
 
   #notice(notice: Notice): void {
-    if (notice.type === "progress") this.#transport.advance(notice.counter, notice.done);
+    if (notice.type === "keys") this.#uploading?.acknowledge(notice.pieces);
+    else if (notice.type === "taken") this.#transport.taken.raise(notice.ciphertexts);
+    else if (notice.type === "progress") this.#transport.advance(notice.batch, notice.done);
     else this.#emit({ type: "bank", bank: { ready: notice.ready, capacity: notice.capacity } });
   }
 
@@ -112,7 +136,7 @@ export class Connection {
     this.#emit({ type: "failed", code, message });
     // Answers that have already arrived are decrypted before the secrets are wiped.
     setTimeout(() => {
-      for (const secret of [this.#cipher, this.#key]) secret.free();
+      for (const keyring of this.#keyrings.values()) keyring.wipe();
     });
   }
 }

@@ -1,6 +1,9 @@
 import type { ErrorCode } from "../errors.ts";
 import type { Bank, Frame, Info, Job, ProcessedFrame, Progress } from "../types.ts";
 
+/** Frames that travel together: for each moment, a frame of each input. All have one shape. */
+export type Batch = Frame[][];
+
 /** An error as plain data, which can cross to another thread. */
 export interface Failure {
   code: ErrorCode;
@@ -11,7 +14,7 @@ export type SessionEvent =
   | { type: "progress"; progress: Progress }
   | { type: "bank"; bank: Bank }
   | { type: "ciphertext"; message: Uint8Array }
-  | { type: "info"; info: Info; framesInFlight: number }
+  | { type: "info"; info: Info; batchesInFlight: number }
   | ({ type: "failed" } & Failure);
 
 export interface SessionOptions {
@@ -25,6 +28,7 @@ export interface SessionOptions {
 export interface SessionHost {
   open(options: SessionOptions, emit: (event: SessionEvent) => void): Promise<void>;
   configure(job: Job): Promise<void>;
-  process(frame: Frame): Promise<ProcessedFrame>;
+  sendKeys(): Promise<void>;
+  process(batch: Batch): Promise<ProcessedFrame[]>;
   close(): Promise<void>;
 }

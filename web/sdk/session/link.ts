@@ -7,9 +7,10 @@ import { Waits } from "./waits.ts";
 
 const NORMAL_CLOSURE = 1000;
 const MESSAGE_TOO_BIG = 1009;
+const NOTICES = ["keys", "taken", "bank", "progress"] as const;
 
 /** What a server says unasked. */
-export type Notice = Extract<ServerControl, { type: "bank" | "progress" }>;
+export type Notice = Extract<ServerControl, { type: (typeof NOTICES)[number] }>;
 
 /** What a server says in answer, with its size on the wire. */
 export type Answer = { bytes: number } & (
@@ -110,7 +111,7 @@ export class Link {
   #control(message: Uint8Array, onNotice: (notice: Notice) => void): void {
     const control = decodeControl(ServerControl, message);
     if (control.type === "failed") throw new VeilcastError(control.code, control.message);
-    if (control.type === "bank" || control.type === "progress") onNotice(control);
+    if (isNotice(control)) onNotice(control);
     else if (control.type !== "alive") this.#answer({ ...control, bytes: message.length });
   }
 
@@ -121,6 +122,10 @@ export class Link {
     }
     next.resolve(answer);
   }
+}
+
+function isNotice(control: ServerControl): control is Notice {
+  return NOTICES.some((type) => type === control.type);
 }
 
 function tooLarge(verb: string): VeilcastError {

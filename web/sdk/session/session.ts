@@ -1,8 +1,8 @@
 import { VeilcastError } from "../errors.ts";
-import type { Frame, Job, ProcessedFrame } from "../types.ts";
+import type { Job, ProcessedFrame } from "../types.ts";
 import { loadWasm } from "../wasm.ts";
 import { Connection } from "./connection.ts";
-import type { SessionEvent, SessionHost, SessionOptions } from "./host.ts";
+import type { Batch, SessionEvent, SessionHost, SessionOptions } from "./host.ts";
 
 /** Runs a connection's calls one after another, in the order made. */
 export class Session implements SessionHost {
@@ -12,7 +12,7 @@ export class Session implements SessionHost {
   async open(options: SessionOptions, emit: (event: SessionEvent) => void): Promise<void> {
     this.#connection = loadWasm().then(() => new Connection(options, emit));
     await this.#enqueue(async (connection) => {
-      await connection.greet();
+      await connection.link.opened;
       await connection.configure(options.job);
     });
   }
@@ -21,8 +21,13 @@ export class Session implements SessionHost {
     await this.#enqueue((connection) => connection.configure(job));
   }
 
-  async process(frame: Frame): Promise<ProcessedFrame> {
-    return (await this.#enqueue((connection) => connection.send(frame))).result;
+  async sendKeys(): Promise<void> {
+    // Wrapped, so that later calls need not wait for it.
+    await (await this.#enqueue(async (connection) => ({ sent: connection.sendKeys() }))).sent;
+  }
+
+  async process(batch: Batch): Promise<ProcessedFrame[]> {
+    return (await this.#enqueue((connection) => connection.send(batch))).results;
   }
 
   async close(): Promise<void> {

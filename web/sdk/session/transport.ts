@@ -1,108 +1,153 @@
 import type { Cipher } from "#wasm";
-import { parsing } from "../errors.ts";
-import type { Manifest } from "../protocol/control.ts";
-import type { Layout } from "../protocol/layout.ts";
-import type { Frame, FrameStats, ProcessedFrame } from "../types.ts";
+import { encodeControl } from "../protocol/control.ts";
+import type { Samples } from "../protocol/layout.ts";
+import type { FrameStats, ProcessedFrame } from "../types.ts";
+import { Codec, type Reply } from "./codec.ts";
+import { Credit } from "./credit.ts";
 import type { SessionEvent } from "./host.ts";
 import type { Link } from "./link.ts";
+import type { Terms } from "./terms.ts";
 
-/** A job that the server has accepted. */
-export interface Terms {
-  manifest: Manifest;
-  layout: Layout;
-  /** The most ciphertexts that may be unanswered. */
+/** A job, and what carries it. */
+export interface Route {
+  terms: Terms;
+  cipher: Cipher;
+  /** The most ciphertexts that the server may have yet to take in. */
   window: number;
 }
 
-/** A ciphertext that is sent and not yet answered. */
+/** A batch that is not yet answered in full. */
 interface Flight {
-  counter: number;
-  tile: number;
-  tiles: number;
-  /** How far the server says it has come, from 0 to 1. */
+  number: number;
+  /** The ciphertexts that carry its frames, and how far it has come, from 0 to 1. */
+  ciphertexts: number;
   done: number;
-  landed: Promise<void>;
+  stats: FrameStats;
 }
 
-/** Carries frames over a link, a tile at a time. */
+/** Carries batches over a link, in the order that `docs/protocol.md` fixes. */
 export class Transport {
+  readonly taken: Credit;
   readonly #link: Link;
-  readonly #cipher: Cipher;
   readonly #emit: (event: SessionEvent) => void;
   readonly #flights: Flight[] = [];
-  #counter = 0;
+  #landed: Promise<unknown> = Promise.resolve();
+  readonly #counts = { batches: 0, ciphertexts: 0, replies: 0n };
 
-  constructor(link: Link, cipher: Cipher, emit: (event: SessionEvent) => void) {
+  constructor(link: Link, emit: (event: SessionEvent) => void) {
     this.#link = link;
-    this.#cipher = cipher;
     this.#emit = emit;
+    this.taken = new Credit(link.waits);
   }
 
-  /** Resolves once the whole frame is sent. Calls must not overlap. */
-  async send(frame: Frame, terms: Terms): Promise<{ result: Promise<ProcessedFrame> }> {
-    const { width, height, channels } = frame;
-    const { layout, manifest, window } = terms;
-    const stats = emptyStats(frame.data.length, layout.tiles);
-    const out = { width, height, channels, data: new Uint8Array(frame.data.length), stats };
-    const table = Uint32Array.from(manifest.up.table);
-    for (let tile = 0; tile < layout.tiles; tile++) {
-      await this.#link.waits.on(this.#flights.at(-window)?.landed ?? Promise.resolve());
-      const start = performance.now();
-      const samples = layout.gather(frame.data as Uint8Array, tile);
-      const message = parsing("The manifest", () =>
-        this.#cipher.encrypt(samples, table, manifest.up.bits),
-      );
-      stats.encryptMs += performance.now() - start;
-      stats.bytesUp += message.length;
-      this.#link.send(message);
-      this.#emit({ type: "ciphertext", message });
+  /** Resolves once the whole batch is sent, aid included. Calls must not overlap. */
+  async send(inputs: Samples[][], route: Route): Promise<{ results: Promise<ProcessedFrame[]> }> {
+    const { manifest, job, degree } = route.terms;
+    const codec = new Codec(route.terms, route.cipher, inputs);
+    const [{ layout }, count] = [codec, inputs[0].length];
+    const tiles = Array.from({ length: layout.tiles }, (_, tile) => tile);
+    const stats = emptyStats(count * inputs.length * job.width * job.height * job.channels);
+    const ciphertexts = tiles.length * manifest.feeds.length;
+    const flight = { number: this.#counts.batches++, ciphertexts, done: 0, stats };
+    this.#flights.push(flight);
 
-      const counter = this.#counter++;
-      const landed = this.#land(counter, tile, terms, out);
-      landed.catch((error) => this.#link.fail(error));
-      this.#flights.push({ counter, tile, tiles: layout.tiles, done: 0, landed });
+    // Replies can come at any time from now on, so all are expected first.
+    const requests = manifest.rounds.flatMap(({ perTile, aids }) =>
+      (perTile ? tiles.map((tile) => layout.samples(tile)) : [degree]).flatMap((samples) =>
+        aids.map((aid) => ({ aid, samples, replies: aid.origins.map(() => this.#expect(stats)) })),
+      ),
+    );
+    const results = this.#land(codec, route.terms, flight);
+    this.#landed = results.then(
+      () => {},
+      (error) => this.#link.fail(error),
+    );
+
+    const opening = encodeControl({ type: "frames", count });
+    this.#link.send(opening);
+    stats.bytesUp += opening.length;
+    for (const tile of tiles) {
+      for (const feed of manifest.feeds)
+        await this.#upload(route, stats, () => codec.encrypt(feed, tile));
     }
-    return { result: this.drained().then(() => out) };
+    for (const { aid, samples, replies } of requests) {
+      const operands = await Promise.all(replies.splice(0));
+      await this.#upload(route, stats, () => codec.aid(aid, operands, samples));
+    }
+    return { results };
   }
 
   /** Resolves when everything sent so far is answered. */
   async drained(): Promise<void> {
-    await Promise.all(this.#flights.map(({ landed }) => landed));
+    await this.#link.waits.on(this.#landed);
   }
 
-  /** Takes the server's word for how far a ciphertext has come. */
-  advance(counter: number, done: number): void {
-    const [oldest] = this.#flights;
-    const flight = this.#flights[counter - oldest?.counter];
+  /** Notes how far a batch has come, and reports it if that batch is the oldest. */
+  advance(batch: number, done: number): void {
+    const flight = this.#flights.find(({ number }) => number === batch);
     if (!flight) return;
     flight.done = Math.max(flight.done, Math.min(1, done));
-    const ofFrame = this.#flights.slice(0, oldest.tiles - oldest.tile);
-    const sum = ofFrame.reduce((sum, { done }) => sum + done, oldest.tile);
-    this.#emit({ type: "progress", progress: { stage: "frame", done: sum, total: oldest.tiles } });
+    if (flight !== this.#flights[0]) return;
+    const total = flight.ciphertexts;
+    this.#emit({
+      type: "progress",
+      progress: { stage: "frame", done: flight.done * total, total },
+    });
   }
 
-  async #land(counter: number, tile: number, terms: Terms, out: ProcessedFrame): Promise<void> {
-    const [cost, reply] = await Promise.all([
-      this.#link.expect("cost"),
-      this.#link.expect("reply"),
-    ]);
-    const { origin, span, low } = terms.manifest.down;
-    const count = terms.layout.results(tile);
+  async #upload({ window }: Route, stats: FrameStats, encrypt: () => Uint8Array): Promise<void> {
+    await this.taken.reach(++this.#counts.ciphertexts - window);
     const start = performance.now();
-    const results = parsing("The server's reply", () =>
-      this.#cipher.decrypt(reply.message, BigInt(counter), count, origin, span, low),
-    );
-    terms.layout.scatter(results, tile, out.data);
-    out.stats.decryptMs += performance.now() - start;
-    out.stats.bytesDown += cost.bytes + reply.bytes;
-    out.stats.prepareMs += cost.prepareMs;
-    out.stats.finishMs += cost.finishMs;
-    this.advance(counter, 1);
+    const message = encrypt();
+    stats.encryptMs += performance.now() - start;
+    stats.ciphertexts++;
+    stats.bytesUp += message.length;
+    this.#link.send(message);
+    this.#emit({ type: "ciphertext", message });
+  }
+
+  #expect(stats: FrameStats): Promise<Reply> {
+    const counter = this.#counts.replies++;
+    const reply = this.#link.expect("reply").then(({ message }) => {
+      stats.bytesDown += message.length;
+      return { message, counter };
+    });
+    // A failure surfaces where this is awaited, which may be much later.
+    reply.catch(() => {});
+    return reply;
+  }
+
+  async #land(codec: Codec, { manifest }: Terms, flight: Flight): Promise<ProcessedFrame[]> {
+    const [{ stats }, { form, decodings }] = [flight, manifest.result];
+    const [tiles, each] = form === "numbers" ? [1, 1] : [codec.layout.tiles, decodings.length];
+    const landings = Array.from({ length: tiles * each }, async (_, at) => {
+      const reply = await this.#expect(stats);
+      const start = performance.now();
+      codec.decrypt(reply, Math.floor(at / each), at % each);
+      stats.decryptMs += performance.now() - start;
+      this.advance(flight.number, (at + 1) / (tiles * each));
+    });
+    const [{ bytes, prepareMs, finishMs }] = await Promise.all([
+      this.#link.expect("cost"),
+      ...landings,
+    ]);
     this.#flights.shift();
+    const results = codec.results();
+    const totals = { ...stats, prepareMs, finishMs, bytesDown: stats.bytesDown + bytes };
+    return results.map((result, at) => ({ ...result, stats: shareOf(totals, at, results.length) }));
   }
 }
 
-function emptyStats(pixels: number, ciphertexts: number): FrameStats {
+function emptyStats(pixels: number): FrameStats {
   const times = { encryptMs: 0, decryptMs: 0, prepareMs: 0, finishMs: 0 };
-  return { pixels, ciphertexts, bytesUp: 0, bytesDown: 0, ...times };
+  return { pixels, ciphertexts: 0, bytesUp: 0, bytesDown: 0, ...times };
+}
+
+/** One frame's share of a batch's costs. Counts stay whole, and add up to the batch's. */
+function shareOf(totals: FrameStats, frame: number, frames: number): FrameStats {
+  const shares = Object.entries(totals).map(([name, total]) => [
+    name,
+    name.endsWith("Ms") ? total / frames : Math.floor((total + frames - 1 - frame) / frames),
+  ]);
+  return Object.fromEntries(shares);
 }

@@ -28,7 +28,16 @@ export function hostInWorker(worker: Worker): SessionHost {
       return call(remote.open(options));
     },
     configure: (job) => call(remote.configure(job)),
-    process: (frame) => call(remote.process(transfer(frame, [frame.data.buffer]))),
+    sendKeys: () => call(remote.sendKeys()),
+    process: (batch) =>
+      call(
+        remote.process(
+          transfer(
+            batch,
+            batch.flat().map(({ data }) => data.buffer),
+          ),
+        ),
+      ),
     async close() {
       // A worker that has already failed has nothing left to close.
       await call(remote.close()).catch(() => {});

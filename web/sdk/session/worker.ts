@@ -15,7 +15,15 @@ expose({
   // Events share the channel of the results, so that the two stay in order.
   open: (options) => session.open(options, (event) => postMessage({ event })).catch(asData),
   configure: (job) => session.configure(job).catch(asData),
-  process: (frame) =>
-    session.process(frame).then((out) => transfer(out, [out.data.buffer]), asData),
+  sendKeys: () => session.sendKeys().catch(asData),
+  process: (batch) =>
+    session.process(batch).then(
+      (out) =>
+        transfer(
+          out,
+          out.map(({ data }) => data.buffer),
+        ),
+      asData,
+    ),
   close: () => session.close(),
 } satisfies SessionHost);

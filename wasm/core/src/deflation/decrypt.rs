@@ -1,5 +1,8 @@
 use core::array::from_fn;
 
+use bytemuck::{Pod, pod_read_unaligned};
+
+use super::Lane;
 use super::pad::Pad;
 use crate::error::{Error, Result, ensure};
 use crate::ring::lanes::{Lanes, U32x4, reread};
@@ -25,40 +28,52 @@ pub struct Decryptor<W: Word> {
 }
 
 impl<W: Word> Decryptor<W> {
-    /// A decryptor for replies under `key`'s main secret.
-    pub fn new(key: &SecretKey) -> Self {
+    /// A decryptor for one lane's replies.
+    pub fn new(key: &SecretKey, lane: Lane) -> Self {
         let forward = ForwardNtt::new(Modulus::new(key.preset().wire_prime), key.preset().degree());
-        Self { pad: Pad::new(key, Secret::Main, &forward), forward }
+        let secret = if lane == Lane::Boot { Secret::Main } else { Secret::Sparse };
+        Self { pad: Pad::new(key, secret, lane, &forward), forward }
     }
 
     /// Fills `samples`, which must have the reply's length. Whether it succeeds, and how long it
     /// takes, depend on the reply's header alone.
     pub fn decrypt(&mut self, reply: &Reply, decoding: Decoding, samples: &mut [u8]) -> Result<()> {
-        ensure(reply.c0.count == samples.len(), Error::Unexpected("the reply's length"))?;
+        let (modulus, pad) = (self.pad.modulus, self.pad_of(reply, samples.len())?);
+        let [origin, span, low] =
+            [decoding.origin, decoding.span.into(), decoding.low as u32].map(U32x4::splat);
+        unmask(&modulus, &reply.c0, pad, samples, |turn| {
+            ((turn + origin).mul_high(*reread(&span)) + low).clamp_to_byte()
+        });
+        Ok(())
+    }
+
+    /// As [`Self::decrypt`], but gives each value's turn plus `origin`.
+    pub fn decrypt_turns(&mut self, reply: &Reply, origin: u32, turns: &mut [u32]) -> Result<()> {
+        let (modulus, pad) = (self.pad.modulus, self.pad_of(reply, turns.len())?);
+        unmask(&modulus, &reply.c0, pad, turns, |turn| turn + U32x4::splat(origin));
+        Ok(())
+    }
+
+    fn pad_of(&mut self, reply: &Reply, count: usize) -> Result<&[W]> {
+        ensure(reply.c0.count == count, Error::Unexpected("the reply's length"))?;
         let modulus = self.pad.modulus;
-        let pad = self.pad.of(|c1| {
+        Ok(self.pad.of(|c1| {
             reply.c1.read_turns(0, c1);
             for words in c1.as_chunks_mut().0 {
                 *words = reread(&modulus).at_turn(W::Lanes::new(*words)).words();
             }
             self.forward.apply(Coefficients(c1))
-        });
-        let [origin, span, low] =
-            [decoding.origin, decoding.span.into(), decoding.low as u32].map(U32x4::splat);
-        unmask(&modulus, &reply.c0, pad, samples, |turn| {
-            (turn + origin).mul_high(*reread(&span)) + low
-        });
-        Ok(())
+        }))
     }
 }
 
-/// Adds `c0` to the pad, and clamps what `decode` makes of each sum's top 32 bits.
+/// Adds `c0` to the pad, and keeps the low bytes of what `decode` makes of each sum's top 32 bits.
 #[inline(always)]
-pub(super) fn unmask<W: Word>(
+pub(super) fn unmask<W: Word, Sample: Pod>(
     modulus: &Modulus<W>,
     c0: &Packed,
     pad: &[W],
-    samples: &mut [u8],
+    samples: &mut [Sample],
     decode: impl Fn(U32x4) -> U32x4,
 ) {
     const RUN: usize = 1024;
@@ -70,13 +85,10 @@ pub(super) fn unmask<W: Word>(
         {
             let pad = reread(modulus).to_turn(W::Lanes::new(pad).fold(modulus.q));
             let turn = ((W::Lanes::new(word) + pad) >> (W::BITS - 32)).words();
-            *level = decode(U32x4::new(from_fn(|lane| turn[lane].into() as u32)))
-                .clamp_to_byte()
-                .words();
+            *level = decode(U32x4::new(from_fn(|lane| turn[lane].into() as u32))).words();
         }
-        samples
-            .iter_mut()
-            .zip(levels.as_flattened())
-            .for_each(|(sample, &level)| *sample = level as u8);
+        samples.iter_mut().zip(levels.as_flattened()).for_each(|(sample, &level)| {
+            *sample = pod_read_unaligned(&level.to_le_bytes()[..size_of::<Sample>()])
+        });
     }
 }

@@ -4,8 +4,8 @@ use core::array::from_fn;
 
 use zeroize::Zeroizing;
 
-use super::compress;
 use super::pad::Pad;
+use super::{Lane, compress};
 use crate::error::{Error, Result};
 use crate::random::sample::{ERROR_RUN, errors};
 use crate::random::{Purpose, Seed, Stream};
@@ -13,14 +13,6 @@ use crate::ring::Word;
 use crate::ring::lanes::{Lanes, reread};
 use crate::rlwe::SecretKey;
 use crate::wire::{Ciphertext, Packed};
-
-/// How samples go up. A server may choose both fields: any choice gives a sound ciphertext.
-pub struct Encoding<'a> {
-    /// The turn at which each sample value travels.
-    pub table: &'a [u32; 256],
-    /// The top bits of `c0` that are kept.
-    pub bits: u32,
-}
 
 /// Encrypts under one seed, counting up. Nothing can set its counter, so no `c1` is used twice.
 pub struct Encryptor<W: Word> {
@@ -34,9 +26,9 @@ pub struct Encryptor<W: Word> {
 impl<W: Word> Encryptor<W> {
     /// `entropy` must be fresh from the platform's secure generator. Its first half becomes the
     /// public seed of `c1`, and its second the secret seed of the errors.
-    pub fn new(key: &SecretKey, [seed, error_seed]: &[Seed; 2]) -> Self {
+    pub fn new(key: &SecretKey, lane: Lane, [seed, error_seed]: &[Seed; 2]) -> Self {
         Self {
-            pad: Pad::sparse(key),
+            pad: Pad::sparse(key, lane),
             seed: *seed,
             error_seed: Box::new(Zeroizing::new(*error_seed)),
             counter: 0,
@@ -54,32 +46,51 @@ impl<W: Word> Encryptor<W> {
         (self.seed, **self.error_seed, self.counter) = (*seed, *error_seed, 0);
     }
 
-    /// Encrypts 1 to N samples, one to a coefficient: c0 = table[sample] + e − c1·s.
-    pub fn encrypt(&mut self, samples: &[u8], encoding: &Encoding) -> Result<Vec<u8>> {
+    /// Encrypts 1 to N samples, each at its turn in `table`, and keeps the top `bits` of `c0`.
+    /// A server may choose both: any choice gives a sound ciphertext.
+    pub fn encrypt(&mut self, samples: &[u8], table: &[u32; 256], bits: u32) -> Result<Vec<u8>> {
+        self.encrypt_runs(samples.len(), bits, &|start, turns| {
+            for (turn, &sample) in turns.iter_mut().zip(&samples[start..]) {
+                *turn = table[usize::from(sample)];
+            }
+        })
+    }
+
+    /// [`Self::encrypt`] for values that are turns already.
+    pub fn encrypt_turns(&mut self, turns: &[u32], bits: u32) -> Result<Vec<u8>> {
+        self.encrypt_runs(turns.len(), bits, &|start, run| {
+            run.copy_from_slice(&turns[start..][..run.len()]);
+        })
+    }
+
+    /// One value to a coefficient: c0 = turn + e − c1·s.
+    fn encrypt_runs(
+        &mut self,
+        count: usize,
+        bits: u32,
+        fill: &dyn Fn(usize, &mut [u32]),
+    ) -> Result<Vec<u8>> {
         let (preset, modulus, counter) = (self.pad.preset, self.pad.modulus, self.counter);
-        let mut message =
-            Ciphertext::begin(preset, counter, samples.len(), encoding.bits, &self.seed)?;
+        let mut message = Ciphertext::begin(preset, counter, count, bits, &self.seed)?;
         self.counter = counter.checked_add(1).ok_or(Error::Range("the counter"))?;
 
-        let table = encoding.table.map(|turn| W::truncate(u64::from(turn) << (W::BITS - 32)));
         let stream = Stream::new(&self.error_seed, Purpose::FrameError, preset, counter);
         let pads = self.pad.seeded(&self.seed, counter).as_chunks_mut::<ERROR_RUN>().0;
-        let mut turns = [W::default(); ERROR_RUN];
-        for (at, (samples, c0)) in samples.chunks(ERROR_RUN).zip(pads).enumerate() {
-            errors(stream, at * ERROR_RUN, &mut self.run);
-            turns
-                .iter_mut()
-                .zip(samples)
-                .for_each(|(turn, &sample)| *turn = table[usize::from(sample)]);
-            let terms = turns.as_chunks().0.iter().zip(self.run.as_chunks::<4>().0);
+        let mut turns = [0; ERROR_RUN];
+        for (start, c0) in (0..count).step_by(ERROR_RUN).zip(pads) {
+            let length = ERROR_RUN.min(count - start);
+            errors(stream, start, &mut self.run);
+            fill(start, &mut turns[..length]);
+            let terms = turns.as_chunks::<4>().0.iter().zip(self.run.as_chunks::<4>().0);
             for (c0, (&turn, error)) in c0.as_chunks_mut().0.iter_mut().zip(terms) {
                 let modulus = reread(&modulus);
                 let error = W::Lanes::new(from_fn(|lane| W::truncate(error[lane] as i32 as u64)));
+                let turn = turn.map(|turn| W::truncate(u64::from(turn) << (W::BITS - 32)));
                 let noisy = modulus.at_turn(Lanes::new(turn)) + modulus.lift(error);
                 let masked = modulus.reduce(noisy + modulus.twice - Lanes::new(*c0));
-                *c0 = compress(modulus, masked, encoding.bits).words();
+                *c0 = compress(modulus, masked, bits).words();
             }
-            Packed::append(&mut message, encoding.bits, &c0[..samples.len()]);
+            Packed::append(&mut message, bits, &c0[..length]);
         }
         Ok(message)
     }

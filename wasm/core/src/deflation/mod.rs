@@ -3,24 +3,34 @@
 //! Values cross between moduli as *turns*: fractions of a word's whole range. Rounding a residue
 //! to b bits is then a shift, and sums wrap as they should at any width.
 
+mod aid;
 mod arcsine;
 mod decrypt;
 mod encrypt;
 mod order;
 mod pad;
 mod sealed;
-mod server;
+pub mod server;
 
+pub use aid::Aid;
 pub use arcsine::arcsine_table;
 pub use decrypt::{Decoding, Decryptor};
-pub use encrypt::{Encoding, Encryptor};
+pub use encrypt::Encryptor;
 pub use sealed::Sealer;
-pub use server::Bridge;
 
 use crate::preset::Preset;
 use crate::random::{Purpose, Seed, Stream, sample};
 use crate::ring::lanes::Lanes;
 use crate::ring::{Evaluations, Modulus, Word};
+
+/// How a server computes, which decides where samples lie and which secret opens a reply.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Lane {
+    /// It bootstraps. Samples lie in sample order, and replies are under the main secret.
+    Boot,
+    /// It only adds. Samples lie in coefficient order, and replies stay under the sparse secret.
+    Live,
+}
 
 /// The `c1` that a seed and a counter name.
 fn seeded_c1<'a, W: Word>(

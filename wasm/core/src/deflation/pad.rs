@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use zeroize::Zeroizing;
 
 use super::order::to_sample_order;
-use super::seeded_c1;
+use super::{Lane, seeded_c1};
 use crate::preset::Preset;
 use crate::random::Seed;
 use crate::ring::{Evaluations, ForwardNtt, InverseNtt, Modulus, Multiplier, Word};
@@ -14,6 +14,7 @@ use crate::rlwe::{Secret, SecretKey};
 pub(super) struct Pad<W: Word> {
     pub preset: &'static Preset,
     pub modulus: Modulus<W>,
+    lane: Lane,
     inverse: InverseNtt<W>,
     secret: Multiplier<W>,
     c1: Zeroizing<Vec<W>>,
@@ -21,13 +22,14 @@ pub(super) struct Pad<W: Word> {
 }
 
 impl<W: Word> Pad<W> {
-    pub fn new(key: &SecretKey, secret: Secret, forward: &ForwardNtt<W>) -> Self {
+    pub fn new(key: &SecretKey, secret: Secret, lane: Lane, forward: &ForwardNtt<W>) -> Self {
         let (preset, modulus) = (key.preset(), forward.modulus());
         let scratch = || Zeroizing::new(vec![W::default(); preset.degree()]);
         let inverse = InverseNtt::new(modulus, preset.degree());
         Self {
             preset,
             modulus,
+            lane,
             inverse,
             secret: key.multiplier(secret, forward),
             c1: scratch(),
@@ -36,19 +38,24 @@ impl<W: Word> Pad<W> {
     }
 
     /// The sparse secret's pad.
-    pub fn sparse(key: &SecretKey) -> Self {
+    pub fn sparse(key: &SecretKey, lane: Lane) -> Self {
         let preset = key.preset();
         Self::new(
             key,
             Secret::Sparse,
+            lane,
             &ForwardNtt::new(Modulus::new(preset.wire_prime), preset.degree()),
         )
     }
 
-    /// c1·s in sample order, below 2q, for the `c1` that `fill` writes.
+    /// c1·s in the lane's order, below 2q, for the `c1` that `fill` writes.
     pub fn of(&mut self, fill: impl FnOnce(&mut [W]) -> Evaluations<W>) -> &mut [W] {
         let product = self.secret.apply(fill(&mut self.c1));
-        to_sample_order(self.inverse.apply(product), &mut self.samples);
+        let coefficients = self.inverse.apply(product);
+        if self.lane == Lane::Live {
+            return coefficients.0;
+        }
+        to_sample_order(coefficients, &mut self.samples);
         &mut self.samples
     }
 

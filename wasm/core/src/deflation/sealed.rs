@@ -3,7 +3,7 @@ use alloc::vec::Vec;
 
 use super::arcsine::{arcsine_table, grey_levels};
 use super::decrypt::unmask;
-use super::{Encoding, Encryptor};
+use super::{Encryptor, Lane};
 use crate::error::{Error, Result, ensure};
 use crate::random::Seed;
 use crate::ring::Word;
@@ -22,7 +22,7 @@ impl<W: Word> Sealer<W> {
     /// A sealer under `key`'s sparse secret.
     pub fn new(key: &SecretKey) -> Self {
         // Every call to `seal` replaces these zeros before it encrypts.
-        Self { encryptor: Encryptor::new(key, &[[0; 32]; 2]), table: arcsine_table() }
+        Self { encryptor: Encryptor::new(key, Lane::Boot, &[[0; 32]; 2]), table: arcsine_table() }
     }
 
     /// Encrypts under `entropy`, which must be fresh from the platform's secure generator.
@@ -37,8 +37,7 @@ impl<W: Word> Sealer<W> {
             runs.clone().map(|run| Ciphertext::HEADER + Packed::size(BITS, run.len())).sum(),
         );
         for run in runs {
-            sealed
-                .extend(self.encryptor.encrypt(run, &Encoding { table: &self.table, bits: BITS })?);
+            sealed.extend(self.encryptor.encrypt(run, &self.table, BITS)?);
         }
         Ok(sealed)
     }
@@ -59,7 +58,9 @@ impl<W: Word> Sealer<W> {
             let in_place = (found, seed, c0.count, c0.bits)
                 == (counter, *first_seed.get_or_insert(seed), run.len(), BITS);
             ensure(in_place, Error::Unexpected("a ciphertext"))?;
-            unmask(&modulus, &c0, pad.seeded(seed, counter), run, grey_levels);
+            unmask(&modulus, &c0, pad.seeded(seed, counter), run, |turn| {
+                grey_levels(turn).clamp_to_byte()
+            });
         }
         reader.finish().map(|()| samples)
     }

@@ -27,10 +27,15 @@ pub enum EvaluationKey {
     Relinearise,
     /// For X → X^k. OpenFHE switches first and permutes after, so this goes to s(X^(1/k)).
     Galois(u64),
+    /// From the main secret to the sparse one, for a bootstrap in mid-pipeline. It has one digit
+    /// and two limbs, the first of the chain and the first special one: the sparse secret would
+    /// not be safe under more.
+    ToSparse,
 }
 
 impl EvaluationKey {
-    /// A preset's keys, in their order on the wire: conjugation comes before the rotations.
+    /// The keys that an engine uses, in their order on the wire: conjugation comes before the
+    /// rotations. [`Self::ToSparse`] follows them all.
     pub fn all(preset: &Preset) -> impl Iterator<Item = Self> + use<> {
         let order = 2 * preset.degree() as u64;
         let rotation = move |&step| Self::Galois((0..step).fold(1, |power, _| power * 5 % order));
@@ -51,16 +56,22 @@ pub struct KeyPlace {
 }
 
 impl KeyPlace {
-    /// The pieces in a key set.
+    /// The pieces in a key set. The last two are those of [`EvaluationKey::ToSparse`].
     pub fn count(preset: &Preset) -> usize {
-        preset.key_primes().count() * EvaluationKey::all(preset).count() * preset.digits
+        preset.key_primes().count() * EvaluationKey::all(preset).count() * preset.digits + 2
     }
 
     /// The place of the piece with this index.
     pub fn of(preset: &Preset, index: usize) -> Result<Self> {
         let (keys, rest) = (EvaluationKey::all(preset).count(), index / preset.digits);
-        let prime = preset.key_primes().nth(rest / keys).ok_or(Error::Range("the key piece"))?;
-        Ok(Self { key: rest % keys, digit: index % preset.digits, limb: rest / keys, prime })
+        let (key, digit, limb) = match Self::count(preset).saturating_sub(index) {
+            0 => return Err(Error::Range("the key piece")),
+            1 => (keys, 0, preset.chain.len()),
+            2 => (keys, 0, 0),
+            _ => (rest % keys, index % preset.digits, rest / keys),
+        };
+        let prime = preset.key_primes().nth(limb).ok_or(Error::Range("the key piece"))?;
+        Ok(Self { key, digit, limb, prime })
     }
 
     /// The index that all limbs of one key and digit share.
@@ -118,14 +129,14 @@ impl KeyGenerator {
     pub fn piece(&mut self, index: usize) -> Result<Vec<u8>> {
         let preset = self.key.preset();
         let place = KeyPlace::of(preset, index)?;
-        let kind =
-            EvaluationKey::all(preset).nth(place.key).ok_or(Error::Range("the key piece"))?;
+        let kind = EvaluationKey::all(preset).nth(place.key).unwrap_or(EvaluationKey::ToSparse);
         self.limb.take_if(|limb| limb.ntt.modulus().prime() != place.prime);
         let limb = self.limb.get_or_insert_with(|| LimbSecrets::new(&self.key, place.prime));
         let (modulus, b, term) = (limb.ntt.modulus(), &mut self.product[..], &mut self.term[..]);
 
         match kind {
             EvaluationKey::Galois(element) => undo_automorphism(&limb.main, element, term),
+            EvaluationKey::ToSparse => term.copy_from_slice(&limb.sparse),
             _ => term.copy_from_slice(&limb.main),
         }
         let minus_new = Multiplier::new(modulus, Evaluations(term), place.prime - 1);
@@ -142,13 +153,15 @@ impl KeyGenerator {
         if place.limb / (preset.chain.len() / preset.digits) == place.digit {
             let old = match kind {
                 EvaluationKey::ToMain => &limb.sparse[..],
-                EvaluationKey::Galois(_) => &limb.main[..],
+                EvaluationKey::Galois(_) | EvaluationKey::ToSparse => &limb.main[..],
                 EvaluationKey::Relinearise => {
                     term.copy_from_slice(&limb.main);
                     Multiplier::new(modulus, Evaluations(term), 1).apply(Evaluations(term)).0
                 }
             };
-            let special = preset.special.iter().fold(1, |product, &p| modulus.product(product, p));
+            let used = if kind == EvaluationKey::ToSparse { 1 } else { preset.special.len() };
+            let special =
+                preset.special[..used].iter().fold(1, |product, &p| modulus.product(product, p));
             add_scaled(&modulus, b, old, special);
         }
         let mut message = KeyPiece::begin(preset, index, &self.seed)?;

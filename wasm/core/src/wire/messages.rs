@@ -7,9 +7,6 @@ use crate::preset::Preset;
 use crate::random::Seed;
 use crate::rlwe::KeyPlace;
 
-/// The finest rounding that a client sends or accepts, whatever a server asks for.
-pub const MAX_BITS: u32 = 24;
-
 /// One limb of one digit of one evaluation key.
 #[derive(Debug)]
 pub struct KeyPiece<'a> {
@@ -55,7 +52,7 @@ pub struct Ciphertext<'a> {
     pub counter: u64,
     /// The public seed of `c1`.
     pub seed: &'a Seed,
-    /// The top bits of `c0` where it holds a sample, in sample order.
+    /// The top bits of `c0` where it holds a sample, in its lane's order.
     pub c0: Packed<'a>,
 }
 
@@ -71,7 +68,7 @@ impl<'a> Ciphertext<'a> {
         bits: u32,
         seed: &Seed,
     ) -> Result<Vec<u8>> {
-        let body = Packed::size(width(bits)?, samples(preset, count)?);
+        let body = Packed::size(width(preset, bits)?, samples(preset, count)?);
         let fields =
             [&counter.to_le_bytes()[..], &(count as u32).to_le_bytes(), &[bits as u8], seed];
         Ok(begin(Kind::Ciphertext, preset, &fields, body))
@@ -88,18 +85,18 @@ impl<'a> Ciphertext<'a> {
     pub fn read(preset: &Preset, reader: &mut Reader<'a>) -> Result<Self> {
         let (counter, count) = read_start(Kind::Ciphertext, preset, reader)?;
         let (&[bits], seed) = (reader.array()?, reader.array()?);
-        Ok(Self { counter, seed, c0: reader.packed(width(bits.into())?, count)? })
+        Ok(Self { counter, seed, c0: reader.packed(width(preset, bits.into())?, count)? })
     }
 }
 
-/// The server's answer to a ciphertext.
+/// Up to N results, encrypted.
 #[derive(Debug)]
 pub struct Reply<'a> {
-    /// The counter of the ciphertext that it answers.
+    /// The number of replies before it on its connection.
     pub counter: u64,
     /// The top bits of all of `c1`, in coefficient order.
     pub c1: Packed<'a>,
-    /// The top bits of `c0` where it holds a sample, in sample order.
+    /// The top bits of `c0` where it holds a sample, in its lane's order.
     pub c0: Packed<'a>,
 }
 
@@ -111,8 +108,8 @@ impl<'a> Reply<'a> {
         count: usize,
         [c0_bits, c1_bits]: [u32; 2],
     ) -> Result<Vec<u8>> {
-        let body = Packed::size(width(c1_bits)?, preset.degree())
-            + Packed::size(width(c0_bits)?, samples(preset, count)?);
+        let body = Packed::size(width(preset, c1_bits)?, preset.degree())
+            + Packed::size(width(preset, c0_bits)?, samples(preset, count)?);
         let fields = [
             &counter.to_le_bytes()[..],
             &(count as u32).to_le_bytes(),
@@ -126,8 +123,8 @@ impl<'a> Reply<'a> {
         let mut reader = Reader::new(bytes);
         let (counter, count) = read_start(Kind::Reply, preset, &mut reader)?;
         let &[c0_bits, c1_bits] = reader.array()?;
-        let c1 = reader.packed(width(c1_bits.into())?, preset.degree())?;
-        let c0 = reader.packed(width(c0_bits.into())?, count)?;
+        let c1 = reader.packed(width(preset, c1_bits.into())?, preset.degree())?;
+        let c0 = reader.packed(width(preset, c0_bits.into())?, count)?;
         reader.finish().map(|()| Self { counter, c1, c0 })
     }
 }
@@ -147,8 +144,9 @@ fn read_start(kind: Kind, preset: &Preset, reader: &mut Reader) -> Result<(u64, 
     Ok((counter, samples(preset, u32::from_le_bytes(*reader.array()?) as usize)?))
 }
 
-fn width(bits: u32) -> Result<u32> {
-    ensure((1..=MAX_BITS).contains(&bits), Error::Range("the bit width")).map(|()| bits)
+fn width(preset: &Preset, bits: u32) -> Result<u32> {
+    ensure((1..=preset.finest_rounding).contains(&bits), Error::Range("the bit width"))
+        .map(|()| bits)
 }
 
 fn samples(preset: &Preset, count: usize) -> Result<usize> {

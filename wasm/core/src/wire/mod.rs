@@ -5,5 +5,5 @@ mod messages;
 mod packing;
 
 pub use envelope::{Kind, Reader, VERSION, envelope};
-pub use messages::{Ciphertext, KeyPiece, MAX_BITS, Reply};
+pub use messages::{Ciphertext, KeyPiece, Reply};
 pub use packing::Packed;

@@ -1,11 +1,12 @@
 use veilcast_core::Error;
+use veilcast_core::deflation::server::{Bridge, Expander};
 use veilcast_core::deflation::*;
-use veilcast_core::preset::{Preset, VIDEO};
+use veilcast_core::preset::{DEEP, Preset, VIDEO};
 use veilcast_core::ring::Word;
 use veilcast_core::rlwe::SecretKey;
 use veilcast_core::wire::{Ciphertext, Reply};
 
-use crate::reference::{self, coefficient_of, wide_preset};
+use crate::reference::{self, coefficient_of};
 
 const N: usize = 1 << 15;
 const SEED: [u8; 32] = [1; 32];
@@ -19,13 +20,17 @@ fn random_samples(count: usize) -> Vec<u8> {
 fn check_encryption<W: Word>(preset: &'static Preset) {
     let (n, q, table) = (preset.degree(), preset.wire_prime, arcsine_table());
     let [_, sparse] = reference::secrets(&SEED, preset);
-    let mut encryptor = Encryptor::<W>::new(&SecretKey::new(preset, &SEED), &ENTROPY);
+    let mut encryptor = Encryptor::<W>::new(&SecretKey::new(preset, &SEED), Lane::Boot, &ENTROPY);
     for (counter, (count, bits)) in (0..).zip([(n, 24), (n, 11), (1, 12), (n / 2 + 1027, 17)]) {
         let samples = random_samples(count);
-        let message = encryptor.encrypt(&samples, &Encoding { table: &table, bits }).unwrap();
+        let message = encryptor.encrypt(&samples, &table, bits).unwrap();
         let drawn = reference::uniform(&ENTROPY[0], [6, preset.id], counter, size_of::<W>(), n, q);
         let c1 = reference::interpolate(&drawn, q);
-        assert_eq!(Bridge::<W>::new(preset).c1(&ENTROPY[0], counter), c1);
+        let turns = Expander::<W>::new(preset).c1(&ENTROPY[0], counter);
+        let residue = |&turn: &W| ((u128::from(turn.into()) + 3) * u128::from(q)) >> W::BITS;
+        assert!(
+            turns.iter().map(|turn| reference::centre(residue(turn) as i128, q)).eq(c1.clone())
+        );
 
         let (pad, errors) = (
             reference::times(&c1, &sparse),
@@ -47,13 +52,13 @@ fn check_encryption<W: Word>(preset: &'static Preset) {
 #[test]
 fn ciphertexts_match_the_schoolbook_bit_for_bit() {
     check_encryption::<u32>(&VIDEO);
-    check_encryption::<u64>(wide_preset());
+    check_encryption::<u64>(&DEEP);
 }
 
 #[test]
 fn sealed_samples_of_any_length_come_back() {
     let mut narrow = Sealer::<u32>::new(&SecretKey::new(&VIDEO, &SEED));
-    let mut wide = Sealer::<u64>::new(&SecretKey::new(wide_preset(), &SEED));
+    let mut wide = Sealer::<u64>::new(&SecretKey::new(&DEEP, &SEED));
     let lengths = [0, 1, 3, 1023, 1025, N - 1, N, N + 1, 5 * N + 77];
     for samples in lengths.map(random_samples).into_iter().chain([vec![0; N], vec![255; N]]) {
         let sealed = narrow.seal(&samples, &ENTROPY).unwrap();
@@ -84,7 +89,7 @@ fn sealed_ciphertexts_cannot_be_cut_swapped_or_opened_by_another_key() {
 
 #[test]
 fn replies_decrypt_round_and_clamp() {
-    let (q, bridge) = (VIDEO.chain[0], Bridge::<u32>::new(&VIDEO));
+    let (q, bridge) = (VIDEO.chain[0], Bridge::new(&VIDEO));
     let [main, _] = reference::secrets(&SEED, &VIDEO);
     let mut rng = fastrand::Rng::with_seed(5);
     let values: Vec<i64> = (0..N).map(|_| rng.i64(-100..400)).collect();
@@ -97,7 +102,7 @@ fn replies_decrypt_round_and_clamp() {
     }
     let limbs = [c0, c1].map(|part| bridge.limbs(&part, 1).unwrap()).concat();
     let decoding = Decoding { origin: ((201u64 << 32) / 1000) as u32, span: 500, low: -100 };
-    let mut decryptor = Decryptor::<u32>::new(&SecretKey::new(&VIDEO, &SEED));
+    let mut decryptor = Decryptor::<u32>::new(&SecretKey::new(&VIDEO, &SEED), Lane::Boot);
     for (count, bits) in [(N, [12, 18]), (1, [24, 24]), (20_001, [15, 17])] {
         let message = bridge.reply(&mut limbs.clone(), 8, count, bits).unwrap();
         let (reply, mut samples) = (Reply::parse(&VIDEO, &message).unwrap(), vec![0; count]);
@@ -110,9 +115,9 @@ fn replies_decrypt_round_and_clamp() {
 
 #[test]
 fn a_refused_encryption_spends_no_counter_and_a_made_one_does() {
-    let mut encryptor = Encryptor::<u32>::new(&SecretKey::new(&VIDEO, &SEED), &ENTROPY);
+    let mut encryptor = Encryptor::<u32>::new(&SecretKey::new(&VIDEO, &SEED), Lane::Boot, &ENTROPY);
     let mut counter_of = |count, bits| {
-        let message = encryptor.encrypt(&vec![0; count], &Encoding { table: &[0; 256], bits })?;
+        let message = encryptor.encrypt(&vec![0; count], &[0; 256], bits)?;
         Ciphertext::parse(&VIDEO, &message).map(|ciphertext| ciphertext.counter)
     };
     assert_eq!(counter_of(1, 12), Ok(0));

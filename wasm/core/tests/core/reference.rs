@@ -2,21 +2,7 @@
 
 use chacha20::ChaCha20;
 use chacha20::cipher::{KeyIvInit, StreamCipher};
-use veilcast_core::preset::{Parameters, Preset, VIDEO};
-
-/// A larger ring with a 60-bit wire prime, to run the generic code on wide words.
-pub fn wide_preset() -> &'static Preset {
-    let wire_prime = (1 << 60) - (1 << 18) + 1;
-    let parameters = Parameters {
-        id: 9,
-        log_degree: 16,
-        wire_prime,
-        chain: &[786433, 1179649],
-        special: &[],
-        ..*VIDEO
-    };
-    Box::leak(Box::new(Preset::new(parameters).unwrap()))
-}
+use veilcast_core::preset::Preset;
 
 pub fn mul(a: u64, b: u64, q: u64) -> u64 {
     (a as u128 * b as u128 % q as u128) as u64

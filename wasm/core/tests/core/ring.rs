@@ -1,8 +1,8 @@
-use veilcast_core::preset::VIDEO;
+use veilcast_core::preset::{DEEP, VIDEO};
 use veilcast_core::ring::lanes::Lanes;
 use veilcast_core::ring::*;
 
-use crate::reference::{self, wide_preset};
+use crate::reference;
 
 fn check_transforms<W: Word>(q: u64, n: usize, rng: &mut fastrand::Rng) {
     let modulus = Modulus::<W>::new(q);
@@ -34,7 +34,7 @@ fn transforms_match_direct_evaluation_at_every_size() {
     let mut rng = fastrand::Rng::with_seed(1);
     for log in 4..=16 {
         check_transforms::<u32>(VIDEO.wire_prime, 1 << log, &mut rng);
-        check_transforms::<u64>(wide_preset().wire_prime, 1 << log, &mut rng);
+        check_transforms::<u64>(DEEP.wire_prime, 1 << log, &mut rng);
     }
 }
 
@@ -63,7 +63,7 @@ fn products_match_the_schoolbook() {
     let mut rng = fastrand::Rng::with_seed(3);
     for n in [16, 32, 64, 128] {
         check_product::<u32>(VIDEO.wire_prime, n, &mut rng);
-        check_product::<u64>(wide_preset().wire_prime, n, &mut rng);
+        check_product::<u64>(DEEP.wire_prime, n, &mut rng);
     }
 }
 

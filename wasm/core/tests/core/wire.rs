@@ -1,5 +1,6 @@
 use veilcast_core::Error;
-use veilcast_core::deflation::{Bridge, Encoding, Encryptor};
+use veilcast_core::deflation::server::Bridge;
+use veilcast_core::deflation::{Encryptor, Lane};
 use veilcast_core::preset::VIDEO;
 use veilcast_core::rlwe::{KeyGenerator, SecretKey};
 use veilcast_core::wire::*;
@@ -10,19 +11,19 @@ type Parser = fn(&[u8]) -> Result<(), Error>;
 
 fn messages() -> [(Vec<u8>, Parser); 3] {
     let key = SecretKey::new(&VIDEO, &[1; 32]);
-    let encoding = Encoding { table: &[0; 256], bits: 11 };
     [
         (KeyGenerator::new(&key).piece(20).unwrap(), |bytes| {
             KeyPiece::parse(&VIDEO, bytes).map(drop)
         }),
         (
-            Encryptor::<u32>::new(&key, &[[2; 32]; 2]).encrypt(&[0; 99], &encoding).unwrap(),
+            Encryptor::<u32>::new(&key, Lane::Boot, &[[2; 32]; 2])
+                .encrypt(&[0; 99], &[0; 256], 11)
+                .unwrap(),
             |bytes| Ciphertext::parse(&VIDEO, bytes).map(drop),
         ),
-        (
-            Bridge::<u32>::new(&VIDEO).reply(&mut vec![0; 1 << 16], 0, 99, [11, 16]).unwrap(),
-            |bytes| Reply::parse(&VIDEO, bytes).map(drop),
-        ),
+        (Bridge::new(&VIDEO).reply(&mut vec![0; 1 << 16], 0, 99, [11, 16]).unwrap(), |bytes| {
+            Reply::parse(&VIDEO, bytes).map(drop)
+        }),
     ]
 }
 

@@ -1,0 +1,136 @@
+import { encodeControl } from "../../web/sdk/protocol/control.ts";
+import { Layout } from "../../web/sdk/protocol/layout.ts";
+import { Urgency } from "../engines/engine.ts";
+import { maskPlan } from "../planner/boot/mask.ts";
+import type { Context, Stage, Wire } from "../planner/flow.ts";
+import type { Plan } from "../planner/plan.ts";
+import { effortOf, type Program } from "../planner/program.ts";
+import type { Client } from "./client.ts";
+import type { Outbox } from "./outbox.ts";
+
+type Values = Map<Wire, Promise<unknown>>;
+
+/** Runs one accepted job's plan, batch after batch. */
+export class Runner {
+  readonly plan: Plan;
+  readonly #client: Client;
+  readonly #outbox: Outbox;
+  /** The most tiles under way. Waiting for one of them is what holds a fast client back. */
+  readonly #limit: number;
+  readonly #underWay: Promise<unknown>[] = [];
+  readonly #memories = new Map<object, unknown[][]>();
+  #batches = 0;
+
+  constructor(plan: Plan, client: Client, outbox: Outbox, limit: number) {
+    this.plan = plan;
+    this.#client = client;
+    this.#outbox = outbox;
+    this.#limit = limit;
+  }
+
+  /** Yields whenever it needs the client's next ciphertext, and ends once all its work has begun. */
+  async *batch(frames: number): AsyncGenerator<void, void, Uint8Array> {
+    const { manifest, shape, scheme, stages } = this.plan;
+    const layout = Layout.of(manifest, shape, frames, scheme.degree) as Layout;
+    const { cost, ...shared } = this.#context(layout);
+    const [ofFrame, ofTiles]: [Values, Values[]] = [new Map(), []];
+    for (const stage of stages) {
+      for (let tile = 0; tile < (stage.perTile ? layout.tiles : 1); tile++) {
+        await this.#underWay.at(-this.#limit);
+        ofTiles[tile] ??= new Map();
+        const values = stage.perTile ? ofTiles[tile] : ofFrame;
+        const count = stage.perTile ? layout.samples(tile) : scheme.degree;
+        for (const wire of stage.uploads) {
+          const upload = this.#client.open(yield, manifest.lane, count, wire.bits as number);
+          values.set(wire, Promise.resolve(upload));
+          this.#outbox.took();
+        }
+        this.#start(stage, values, ofFrame, { ...shared, tile });
+      }
+    }
+    const done = this.#underWay.at(-1) ?? Promise.resolve();
+    void this.#outbox.post(done.then(cost));
+  }
+
+  #start({ wires, spent }: Stage, values: Values, ofFrame: Values, context: Context): void {
+    const started = wires.map((wire) => {
+      const inputs = wire.inputs.map(
+        (input) => (input.perTile ? values : ofFrame).get(input) as Promise<unknown>,
+      );
+      const value = wire.start?.(inputs, context) as Promise<unknown>;
+      values.set(wire, value);
+      return value;
+    });
+    for (const wire of spent) if (wire.perTile) values.delete(wire);
+    const done = Promise.all([...started, this.#underWay.at(-1)]).then(
+      () => void this.#underWay.shift(),
+    );
+    done.catch((error: unknown) => this.#outbox.fail(error));
+    this.#underWay.push(done);
+  }
+
+  #context(layout: Layout): Omit<Context, "tile"> & { cost(): Uint8Array } {
+    const [client, outbox] = [this.#client, this.#outbox];
+    const times = { prepareMs: 0, finishMs: 0 };
+    const progress = outbox.meter(() => this.#effort(layout));
+    const maskProgram = (): Program => maskPlan(this.plan.scheme).program;
+    return {
+      layout,
+      batch: this.#batches++,
+      keys: client.keys,
+      memory: <T>(owner: object, tile: number): T[] => {
+        const tiles = this.#memories.get(owner) ?? [];
+        this.#memories.set(owner, tiles);
+        tiles[tile] ??= [];
+        return tiles[tile] as T[];
+      },
+      async run(program, inputs) {
+        const isMask = program === maskProgram();
+        const urgency = isMask ? Urgency.awaitedMask : Urgency.reply;
+        const { outputs, ms } = await client.run({
+          program,
+          inputs,
+          urgency,
+          onProgress: progress(effortOf(program)),
+        });
+        times[isMask ? "prepareMs" : "finishMs"] += ms;
+        return outputs;
+      },
+      async mask(counter) {
+        const onProgress = progress(effortOf(maskProgram()));
+        const { outputs, ms } = await client.mask(counter, onProgress);
+        onProgress(1);
+        times.prepareMs += ms;
+        return outputs;
+      },
+      timed(work) {
+        const start = performance.now();
+        const result = work();
+        times.finishMs += performance.now() - start;
+        return result;
+      },
+      reply: (make) => outbox.reply(make),
+      cost: () =>
+        encodeControl({
+          type: "cost",
+          prepareMs: hundredths(times.prepareMs),
+          finishMs: hundredths(times.finishMs),
+        }),
+    };
+  }
+
+  #effort(layout: Layout): number {
+    const mask = effortOf(maskPlan(this.plan.scheme).program);
+    return this.plan.stages.reduce((sum, { perTile, uploads, wires }) => {
+      const once = wires.reduce(
+        (sum, { program }) => sum + (program ? effortOf(program) : 0),
+        uploads.length * mask,
+      );
+      return sum + once * (perTile ? layout.tiles : 1);
+    }, 0);
+  }
+}
+
+function hundredths(value: number): number {
+  return Math.round(100 * value) / 100;
+}

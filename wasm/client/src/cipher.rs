@@ -1,0 +1,118 @@
+use veilcast_core::Error;
+use veilcast_core::deflation::{Aid, Decoding, Decryptor, Encryptor, Lane};
+use veilcast_core::preset::Preset;
+use veilcast_core::wire::Reply;
+use wasm_bindgen::prelude::*;
+
+use crate::Result;
+use crate::keys::{Key, StackWiper, fresh};
+
+/// An encryptor and a decryptor, on the words that the preset's wire prime needs.
+enum Words {
+    Narrow(Box<(Encryptor<u32>, Decryptor<u32>)>),
+    Wide(Box<(Encryptor<u64>, Decryptor<u64>)>),
+}
+
+macro_rules! on_either {
+    ($words:expr, $pair:ident => $body:expr) => {
+        match $words {
+            Words::Narrow($pair) => $body,
+            Words::Wide($pair) => $body,
+        }
+    };
+}
+
+/// One lane of one connection, under a seed of its own.
+#[wasm_bindgen]
+pub struct Cipher {
+    preset: &'static Preset,
+    words: Words,
+    _wiper: StackWiper,
+}
+
+#[wasm_bindgen]
+impl Cipher {
+    #[wasm_bindgen(constructor)]
+    pub fn new(key: &Key, live: bool) -> Self {
+        let (key, lane) = (&key.key, if live { Lane::Live } else { Lane::Boot });
+        let words = if key.preset().is_wide() {
+            Words::Wide((Encryptor::new(key, lane, &fresh()), Decryptor::new(key, lane)).into())
+        } else {
+            Words::Narrow((Encryptor::new(key, lane, &fresh()), Decryptor::new(key, lane)).into())
+        };
+        Self { preset: key.preset(), words, _wiper: StackWiper }
+    }
+
+    /// The public seed of every `c1`.
+    #[wasm_bindgen(getter)]
+    pub fn seed(&self) -> Vec<u8> {
+        on_either!(&self.words, pair => pair.0.seed().into())
+    }
+
+    pub fn encrypt(&mut self, samples: &[u8], table: &[u32], bits: u32) -> Result<Vec<u8>> {
+        let table = table.as_array().ok_or(Error::Range("the table's length"))?;
+        Ok(on_either!(&mut self.words, pair => pair.0.encrypt(samples, table, bits))?)
+    }
+
+    #[wasm_bindgen(js_name = encryptTurns)]
+    pub fn encrypt_turns(&mut self, turns: &[u32], bits: u32) -> Result<Vec<u8>> {
+        Ok(on_either!(&mut self.words, pair => pair.0.encrypt_turns(turns, bits))?)
+    }
+
+    /// Decrypts the reply with this counter, which must hold `count` samples.
+    pub fn decrypt(
+        &mut self,
+        reply: &[u8],
+        counter: u64,
+        count: usize,
+        origin: u32,
+        span: u16,
+        low: i16,
+    ) -> Result<Vec<u8>> {
+        let (reply, mut samples) = (self.parse(reply, counter)?, vec![0; count]);
+        let decoding = Decoding { origin, span, low };
+        on_either!(&mut self.words, pair => pair.1.decrypt(&reply, decoding, &mut samples))?;
+        Ok(samples)
+    }
+
+    #[wasm_bindgen(js_name = decryptTurns)]
+    pub fn decrypt_turns(
+        &mut self,
+        reply: &[u8],
+        counter: u64,
+        count: usize,
+        origin: u32,
+    ) -> Result<Vec<u32>> {
+        let (reply, mut turns) = (self.parse(reply, counter)?, vec![0; count]);
+        on_either!(&mut self.words, pair => pair.1.decrypt_turns(&reply, origin, &mut turns))?;
+        Ok(turns)
+    }
+
+    fn parse<'a>(&self, bytes: &'a [u8], counter: u64) -> Result<Reply<'a>> {
+        let reply = Reply::parse(self.preset, bytes)?;
+        if reply.counter == counter {
+            Ok(reply)
+        } else {
+            Err(Error::Unexpected("the reply").into())
+        }
+    }
+}
+
+/// Applies one of the functions that a server may ask of a client.
+#[wasm_bindgen(js_name = applyAid)]
+pub fn apply_aid(
+    function: &str,
+    level: u32,
+    operands: &[u32],
+    count: usize,
+    gain: u32,
+    shift: u32,
+) -> Result<Vec<u32>> {
+    let aid = match function {
+        "max" => Aid::Max { floor: level },
+        "argmax" => Aid::Argmax,
+        "threshold" => Aid::Threshold { level },
+        _ => return Err(Error::Range("the function").into()),
+    };
+    Ok(aid.apply(operands, count, gain, shift)?)
+}

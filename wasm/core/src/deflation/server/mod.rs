@@ -1,0 +1,61 @@
+//! What a server does with ciphertexts outside its engine. Nothing here holds a secret.
+
+mod bridge;
+mod live;
+mod to_sparse;
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+pub use bridge::Bridge;
+pub use live::LiveSum;
+pub use to_sparse::ToSparse;
+
+use super::seeded_c1;
+use crate::preset::Preset;
+use crate::random::Seed;
+use crate::ring::lanes::{Lanes, reread};
+use crate::ring::{Coefficients, Evaluations, InverseNtt, Modulus, Word};
+
+/// Expands seeds into the `c1` that they name.
+pub struct Expander<W: Word> {
+    preset: &'static Preset,
+    ntt: InverseNtt<W>,
+}
+
+impl<W: Word> Expander<W> {
+    /// Builds the tables for a preset's wire prime.
+    pub fn new(preset: &'static Preset) -> Self {
+        Self { preset, ntt: InverseNtt::new(Modulus::new(preset.wire_prime), preset.degree()) }
+    }
+
+    /// The coefficients of `c1`, as turns.
+    pub fn c1(&self, seed: &Seed, counter: u64) -> Vec<W> {
+        let mut words = vec![W::default(); self.preset.degree()];
+        let c1 = seeded_c1(self.preset, &self.ntt.modulus(), seed, counter, &mut words);
+        to_turns(&self.ntt, c1, 1);
+        words
+    }
+}
+
+/// The coefficients times `factor`, fully reduced.
+fn coefficients<'a, W: Word>(
+    ntt: &InverseNtt<W>,
+    evaluations: Evaluations<'a, W>,
+    factor: u64,
+) -> Coefficients<'a, W> {
+    let (modulus, Coefficients(words)) = (ntt.modulus(), ntt.apply(evaluations));
+    let scale = modulus.constant(modulus.product(factor, modulus.inverse(words.len() as u64)));
+    for words in words.as_chunks_mut().0 {
+        *words = modulus.mul(Lanes::new(*words), *reread(&scale)).fold(modulus.q).words();
+    }
+    Coefficients(words)
+}
+
+/// [`coefficients`], as turns.
+fn to_turns<W: Word>(ntt: &InverseNtt<W>, evaluations: Evaluations<W>, factor: u64) {
+    let modulus = ntt.modulus();
+    for words in coefficients(ntt, evaluations, factor).0.as_chunks_mut().0 {
+        *words = reread(&modulus).to_turn(Lanes::new(*words)).words();
+    }
+}

@@ -1,0 +1,51 @@
+import { VeilcastError } from "./errors.ts";
+import { checkShape, isBytes } from "./protocol/limits.ts";
+import type { Batch } from "./session/host.ts";
+import type { Frame, Input } from "./types.ts";
+
+/** A checked copy, so that the caller can reuse its buffers at once. */
+export function snapshot(input: Input): Frame[] {
+  const frames = [input].flat().map(copyOf);
+  if (frames.length === 0 || frames.some((frame) => !sameShape(frame, frames[0]))) {
+    throw new VeilcastError("bad-frame", "A pipeline's inputs must be frames of one shape.");
+  }
+  return frames;
+}
+
+/** Gathers up to `size()` inputs of one shape. Those before a bad one still go through. */
+export async function* batchesOf(
+  inputs: Iterable<Input> | AsyncIterable<Input>,
+  size: () => number,
+): AsyncGenerator<Batch> {
+  const batch: Batch = [];
+  try {
+    for await (const input of inputs) {
+      const frames = snapshot(input);
+      if (batch.length > 0 && !sameShape(batch[0][0], frames[0])) yield batch.splice(0);
+      if (batch.push(frames) >= size()) yield batch.splice(0);
+    }
+  } finally {
+    if (batch.length > 0) yield batch;
+  }
+}
+
+function copyOf({ width, height, channels, data }: Frame): Frame {
+  checkShape({ width, height, channels });
+  const isReal = /^\[object Float(32|64)Array]$/.test(Object.prototype.toString.call(data));
+  if (!isReal && !isBytes(data)) {
+    throw new VeilcastError(
+      "bad-frame",
+      "A frame's data must be a Uint8Array, or an array of floats.",
+    );
+  }
+  const length = width * height * channels;
+  if (data.length !== length) {
+    const message = `A frame of ${width}×${height}×${channels} needs ${length} samples, not ${data.length}.`;
+    throw new VeilcastError("bad-frame", message);
+  }
+  return { width, height, channels, data: isReal ? new Float64Array(data) : new Uint8Array(data) };
+}
+
+function sameShape(a: Frame, b: Frame): boolean {
+  return a.width === b.width && a.height === b.height && a.channels === b.channels;
+}

@@ -1,0 +1,25 @@
+import type { Waits } from "./waits.ts";
+
+/** A count that the server raises as it takes things in. One caller at a time can wait on it. */
+export class Credit {
+  readonly #waits: Waits;
+  #count = 0;
+  #wake = (): void => {};
+
+  constructor(waits: Waits) {
+    this.#waits = waits;
+  }
+
+  raise(count: number): void {
+    this.#count = Math.max(this.#count, count);
+    this.#wake();
+  }
+
+  async reach(count: number): Promise<void> {
+    while (this.#count < count) {
+      await this.#waits.on(new Promise<void>((resolve) => (this.#wake = resolve)));
+    }
+    // What follows a wait uses keys, which a failure wipes.
+    await this.#waits.on(Promise.resolve());
+  }
+}

@@ -1,0 +1,102 @@
+import { VeilcastError } from "../errors.ts";
+import { Layout, type Samples } from "../protocol/layout.ts";
+import { MAX_BATCH, MAX_CHANNELS, type Shape } from "../protocol/limits.ts";
+import type { Manifest } from "../protocol/manifest.ts";
+import type { Frame, Info, Job } from "../types.ts";
+
+/** A job that the server has accepted, on a manifest that asks for no more than the job allows. */
+export class Terms {
+  readonly job: Job & Shape;
+  readonly manifest: Manifest;
+  readonly result: Info["result"];
+  readonly degree: number;
+  /** The last frames of each input, if the tiling sends them again with the next batch. */
+  readonly #history: Samples[][] = [];
+
+  constructor(job: Job & Shape, manifest: Manifest, degree: number) {
+    this.job = job;
+    this.manifest = manifest;
+    this.degree = degree;
+    const { result, stacked, feeds, batch } = manifest;
+    const count = result.decodings.length;
+    const { width, height } = result.form === "numbers" ? { width: count, height: 1 } : result.view;
+    const channels = result.form === "numbers" ? 1 : count * (stacked ? job.channels : 1);
+    this.result = { form: result.form, width, height, channels };
+
+    const samples = job.width * job.height * job.channels;
+    const faults = {
+      "names another lane": job.lane !== undefined && manifest.lane !== job.lane,
+      "needs the client's aid": manifest.rounds.length > 0 && !job.clientAided,
+      "gathers too many frames":
+        batch > (job.batch ?? 1) || (batch > 1 && batch * samples > MAX_BATCH.samples),
+      "reads what the frames lack": feeds.some(
+        ({ input, channel }) => input >= manifest.inputs || channel >= (stacked ? 1 : job.channels),
+      ),
+      "has too large a result":
+        result.form === "numbers"
+          ? batch > 1
+          : width > job.width || height > job.height || channels > MAX_CHANNELS,
+    };
+    for (const [fault, found] of Object.entries(faults)) if (found) throw unusable(fault);
+    this.layout(batch);
+  }
+
+  layout(frames: number): Layout {
+    const layout = Layout.of(this.manifest, this.job, frames, this.degree);
+    if (!layout) throw unusable("has an unusable tiling");
+    return layout;
+  }
+
+  /** Checks frames against the job, and gives each input's samples in the form that it takes. */
+  samplesOf(batch: readonly Frame[][]): Samples[][] {
+    const [{ job }, { inputs, feeds }] = [this, this.manifest];
+    const encoding = feeds.at(0)?.encoding;
+    const range = encoding && "gain" in encoding ? encoding : undefined;
+    for (const frames of batch) {
+      const [{ width, height }] = frames;
+      if (width !== job.width || height !== job.height) {
+        throw badFrame(
+          `The frame is ${width}×${height}, and the job is for ${job.width}×${job.height}.`,
+        );
+      }
+      if (frames.length !== inputs) {
+        throw badFrame(`The pipeline takes ${inputs} at once, and got ${frames.length} frames.`);
+      }
+    }
+    return Array.from({ length: inputs }, (_, input) =>
+      batch.map((frames) => {
+        const data = frames[input].data as Samples;
+        if (range) return inRange(data, range.low, range.high);
+        if (data instanceof Uint8Array || !encoding) return data;
+        throw badFrame("The pipeline takes bytes, so a frame's data must be a Uint8Array.");
+      }),
+    );
+  }
+
+  /** Puts each input's history before its frames. Before the first frame, that frame repeats. */
+  withHistory(inputs: Samples[][]): Samples[][] {
+    const { history } = this.manifest.tiling.window;
+    return inputs.map((frames, input) => {
+      const all = [...(this.#history[input] ?? Array(history).fill(frames[0])), ...frames];
+      this.#history[input] = all.slice(frames.length);
+      return all;
+    });
+  }
+}
+
+/** A value past the range would wrap around, and could spoil its neighbours too. */
+function inRange(data: Samples, low: number, high: number): Float64Array {
+  // A bound such as 0.1 is a little larger as a 32-bit float.
+  const [least, most] = [Math.min(low, Math.fround(low)), Math.max(high, Math.fround(high))];
+  const at = data.findIndex((value) => !(value >= least && value <= most));
+  if (at >= 0) throw badFrame(`Sample ${at} is outside the pipeline's range, ${low} to ${high}.`);
+  return data instanceof Float64Array ? data : new Float64Array(data);
+}
+
+function badFrame(message: string): VeilcastError {
+  return new VeilcastError("bad-frame", message);
+}
+
+function unusable(fault: string): VeilcastError {
+  return new VeilcastError("bad-message", `The server's manifest ${fault}.`);
+}
