@@ -1,6 +1,7 @@
 """Installs conda-forge packages. Usage: conda_install.py PREFIX DOWNLOADS SPEC..."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -19,3 +20,5 @@ async def create_environment(prefix: Path, downloads: Path, specs: list[str]) ->
 
 if __name__ == "__main__":
     asyncio.run(create_environment(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
+    # Rattler's threads can abort an interpreter that is shutting down, after a good install.
+    os._exit(0)
