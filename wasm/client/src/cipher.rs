@@ -59,6 +59,12 @@ impl Cipher {
         Ok(on_either!(&mut self.words, pair => pair.0.encrypt_turns(turns, bits))?)
     }
 
+    /// Encrypts what follows from replies, under a seed of its own.
+    #[wasm_bindgen(js_name = encryptAnswer)]
+    pub fn encrypt_answer(&mut self, turns: &[u32], bits: u32) -> Result<Vec<u8>> {
+        Ok(on_either!(&mut self.words, pair => pair.0.encrypt_answer(turns, bits, &fresh()))?)
+    }
+
     /// Decrypts the reply with this counter, which must hold `count` samples.
     pub fn decrypt(
         &mut self,

@@ -126,6 +126,12 @@ impl Ring {
         Ok(words)
     }
 
+    /// The seed that a ciphertext names.
+    #[wasm_bindgen(js_name = seedOf)]
+    pub fn seed_of(&self, message: &[u8]) -> Result<Vec<u8>> {
+        Ok(Ciphertext::parse(self.preset, message)?.seed.into())
+    }
+
     /// Checks that the message is the ciphertext described, and gives its `c0` as turns.
     pub fn c0(
         &self,

@@ -1,6 +1,7 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::array::from_fn;
+use core::mem;
 
 use zeroize::Zeroizing;
 
@@ -14,36 +15,45 @@ use crate::ring::lanes::{Lanes, reread};
 use crate::rlwe::SecretKey;
 use crate::wire::{Ciphertext, Packed};
 
-/// Encrypts under one seed, counting up. Nothing can set its counter, so no `c1` is used twice.
-pub struct Encryptor<W: Word> {
-    pub(super) pad: Pad<W>,
+/// The randomness of a run of ciphertexts.
+struct Series {
     seed: Seed,
     error_seed: Box<Zeroizing<Seed>>,
     counter: u64,
+}
+
+impl Series {
+    fn new([seed, error_seed]: &[Seed; 2]) -> Self {
+        Self { seed: *seed, error_seed: Box::new(Zeroizing::new(*error_seed)), counter: 0 }
+    }
+}
+
+/// Encrypts under one seed, counting up. Nothing can set its counter, so no `c1` is used twice.
+pub struct Encryptor<W: Word> {
+    pub(super) pad: Pad<W>,
+    series: Series,
     run: Box<Zeroizing<[u32; ERROR_RUN]>>,
 }
 
 impl<W: Word> Encryptor<W> {
     /// `entropy` must be fresh from the platform's secure generator. Its first half becomes the
     /// public seed of `c1`, and its second the secret seed of the errors.
-    pub fn new(key: &SecretKey, lane: Lane, [seed, error_seed]: &[Seed; 2]) -> Self {
+    pub fn new(key: &SecretKey, lane: Lane, entropy: &[Seed; 2]) -> Self {
         Self {
             pad: Pad::sparse(key, lane),
-            seed: *seed,
-            error_seed: Box::new(Zeroizing::new(*error_seed)),
-            counter: 0,
+            series: Series::new(entropy),
             run: Box::new(Zeroizing::new([0; ERROR_RUN])),
         }
     }
 
     /// The public seed, from which a server can prepare masks ahead.
     pub fn seed(&self) -> &Seed {
-        &self.seed
+        &self.series.seed
     }
 
     /// Starts again under fresh entropy, as [`Self::new`] does.
-    pub(super) fn reseed(&mut self, [seed, error_seed]: &[Seed; 2]) {
-        (self.seed, **self.error_seed, self.counter) = (*seed, *error_seed, 0);
+    pub(super) fn reseed(&mut self, entropy: &[Seed; 2]) {
+        self.series = Series::new(entropy);
     }
 
     /// Encrypts 1 to N samples, each at its turn in `table`, and keeps the top `bits` of `c0`.
@@ -63,6 +73,21 @@ impl<W: Word> Encryptor<W> {
         })
     }
 
+    /// [`Self::encrypt_turns`] for values that follow from a server's replies, under `entropy`
+    /// drawn after they arrived. A server that knew `c1` beforehand could have the replies decrypt
+    /// to c1·s plus any secret, and the mask would cancel.
+    pub fn encrypt_answer(
+        &mut self,
+        turns: &[u32],
+        bits: u32,
+        entropy: &[Seed; 2],
+    ) -> Result<Vec<u8>> {
+        let frames = mem::replace(&mut self.series, Series::new(entropy));
+        let answer = self.encrypt_turns(turns, bits);
+        self.series = frames;
+        answer
+    }
+
     /// One value to a coefficient: c0 = turn + e − c1·s.
     fn encrypt_runs(
         &mut self,
@@ -70,12 +95,13 @@ impl<W: Word> Encryptor<W> {
         bits: u32,
         fill: &dyn Fn(usize, &mut [u32]),
     ) -> Result<Vec<u8>> {
-        let (preset, modulus, counter) = (self.pad.preset, self.pad.modulus, self.counter);
-        let mut message = Ciphertext::begin(preset, counter, count, bits, &self.seed)?;
-        self.counter = counter.checked_add(1).ok_or(Error::Range("the counter"))?;
+        let (preset, modulus) = (self.pad.preset, self.pad.modulus);
+        let Series { seed, counter, .. } = self.series;
+        let mut message = Ciphertext::begin(preset, counter, count, bits, &seed)?;
+        self.series.counter = counter.checked_add(1).ok_or(Error::Range("the counter"))?;
 
-        let stream = Stream::new(&self.error_seed, Purpose::FrameError, preset, counter);
-        let pads = self.pad.seeded(&self.seed, counter).as_chunks_mut::<ERROR_RUN>().0;
+        let stream = Stream::new(&self.series.error_seed, Purpose::FrameError, preset, counter);
+        let pads = self.pad.seeded(&seed, counter).as_chunks_mut::<ERROR_RUN>().0;
         let mut turns = [0; ERROR_RUN];
         for (start, c0) in (0..count).step_by(ERROR_RUN).zip(pads) {
             let length = ERROR_RUN.min(count - start);

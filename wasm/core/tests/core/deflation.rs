@@ -6,7 +6,7 @@ use veilcast_core::ring::Word;
 use veilcast_core::rlwe::SecretKey;
 use veilcast_core::wire::{Ciphertext, Reply};
 
-use crate::reference::{self, coefficient_of};
+use crate::reference::{self, coefficient_of, distance};
 
 const N: usize = 1 << 15;
 const SEED: [u8; 32] = [1; 32];
@@ -17,13 +17,19 @@ fn random_samples(count: usize) -> Vec<u8> {
     (0..count).map(|_| rng.u8(..)).collect()
 }
 
-fn check_encryption<W: Word>(preset: &'static Preset) {
+fn check_encryption<W: Word>(preset: &'static Preset, lane: Lane) {
     let (n, q, table) = (preset.degree(), preset.wire_prime, arcsine_table());
     let [_, sparse] = reference::secrets(&SEED, preset);
-    let mut encryptor = Encryptor::<W>::new(&SecretKey::new(preset, &SEED), Lane::Boot, &ENTROPY);
-    for (counter, (count, bits)) in (0..).zip([(n, 24), (n, 11), (1, 12), (n / 2 + 1027, 17)]) {
+    let mut encryptor = Encryptor::<W>::new(&SecretKey::new(preset, &SEED), lane, &ENTROPY);
+    let cases = [(n, preset.finest_rounding), (n, 11), (1, 12), (n / 2 + 1027, 17)];
+    for (counter, (count, bits)) in (0..).zip(cases) {
         let samples = random_samples(count);
-        let message = encryptor.encrypt(&samples, &table, bits).unwrap();
+        let values: Vec<u32> = samples.iter().map(|&sample| table[sample as usize]).collect();
+        // Both ways in share one counter.
+        let message = match counter % 2 {
+            0 => encryptor.encrypt(&samples, &table, bits).unwrap(),
+            _ => encryptor.encrypt_turns(&values, bits).unwrap(),
+        };
         let drawn = reference::uniform(&ENTROPY[0], [6, preset.id], counter, size_of::<W>(), n, q);
         let c1 = reference::interpolate(&drawn, q);
         let turns = Expander::<W>::new(preset).c1(&ENTROPY[0], counter);
@@ -36,9 +42,9 @@ fn check_encryption<W: Word>(preset: &'static Preset) {
             reference::times(&c1, &sparse),
             reference::errors(&ENTROPY[1], [7, preset.id], counter, n),
         );
-        let want = samples.iter().enumerate().map(|(at, &sample)| {
-            let message = (table[sample as usize] as i128 * q as i128) >> 32;
-            let c0 = (message + errors[at] as i128 - pad[coefficient_of(at, n)])
+        let want = values.iter().enumerate().map(|(at, &value)| {
+            let message = (value as i128 * q as i128) >> 32;
+            let c0 = (message + errors[at] as i128 - pad[coefficient_of(lane, at, n)])
                 .rem_euclid(q as i128) as u128;
             let (whole, rest) = ((1 << W::BITS) / q as u128, (1 << W::BITS) % q as u128);
             let turn = c0 * whole + ((c0 * ((rest << W::BITS) / q as u128)) >> W::BITS);
@@ -46,13 +52,68 @@ fn check_encryption<W: Word>(preset: &'static Preset) {
         });
         assert!(want.eq(reference::unpack(&message[Ciphertext::HEADER..], bits, count)));
         assert_eq!(message.len(), Ciphertext::HEADER + (count * bits as usize).div_ceil(8));
+        let fields = [&counter.to_le_bytes()[..], &(count as u32).to_le_bytes(), &[bits as u8]];
+        let header = [&b"VEIL\x01\x03"[..], &[preset.id], &fields.concat(), &ENTROPY[0]];
+        assert_eq!(message[..Ciphertext::HEADER], header.concat());
     }
 }
 
 #[test]
 fn ciphertexts_match_the_schoolbook_bit_for_bit() {
-    check_encryption::<u32>(&VIDEO);
-    check_encryption::<u64>(&DEEP);
+    for lane in [Lane::Boot, Lane::Live] {
+        check_encryption::<u32>(&VIDEO, lane);
+        check_encryption::<u64>(&DEEP, lane);
+    }
+}
+
+/// Any bytes of the right length are a reply, so random ones stand for a forger's.
+fn check_decryption<W: Word>(preset: &'static Preset, lane: Lane, rng: &mut fastrand::Rng) {
+    let (n, finest) = (preset.degree(), preset.finest_rounding);
+    let [main, sparse] = reference::secrets(&SEED, preset);
+    let secret = if lane == Lane::Boot { main } else { sparse };
+    // Each term of c1·s is rounded down to a residue, and their sum to a turn.
+    let weight = secret.iter().filter(|&&s| s != 0).count() as u64;
+    let slack = ((weight << 32) / preset.wire_prime) as u32 + 2;
+    let mut decryptor = Decryptor::<W>::new(&SecretKey::new(preset, &SEED), lane);
+    let mut any_bits = || rng.u32(1..=finest);
+    let widths = [[finest; 2], [any_bits(), any_bits()], [any_bits(), any_bits()]];
+    for (count, bits) in [n, 1, n / 2 + 1027].into_iter().zip(widths) {
+        let [c0, c1] = [(count, bits[0]), (n, bits[1])]
+            .map(|(count, bits)| (0..count).map(|_| rng.u64(..1 << bits)).collect::<Vec<_>>());
+        let message = reference::reply(preset, 0, [&c0, &c1], bits);
+        let (reply, origin) = (Reply::parse(preset, &message).unwrap(), rng.u32(..));
+        let mut turns = vec![0; count];
+        decryptor.decrypt_turns(&reply, origin, &mut turns).unwrap();
+
+        let pad = reference::times(&c1.iter().map(|&c| c as i64).collect::<Vec<_>>(), &secret);
+        for (at, &got) in turns.iter().enumerate() {
+            let want = ((c0[at] as i128) << (32 - bits[0]))
+                + (pad[coefficient_of(lane, at, n)] << (32 - bits[1]))
+                + origin as i128;
+            assert!(distance(got, want as u32) <= slack, "{lane:?}, {bits:?} bits, at {at}");
+        }
+        assert!(decryptor.decrypt_turns(&reply, origin, &mut turns[1..]).is_err());
+    }
+}
+
+#[test]
+fn any_reply_decrypts_as_the_schoolbook_does() {
+    let mut rng = fastrand::Rng::with_seed(6);
+    for lane in [Lane::Boot, Lane::Live] {
+        check_decryption::<u32>(&VIDEO, lane, &mut rng);
+        check_decryption::<u64>(&DEEP, lane, &mut rng);
+    }
+}
+
+#[test]
+fn no_reply_is_read_past_the_finest_rounding() {
+    for preset in [&VIDEO, &DEEP] {
+        let (c1, too_fine) = (vec![0; preset.degree()], preset.finest_rounding + 1);
+        for bits in [[too_fine, 1], [1, too_fine]] {
+            let message = reference::reply(preset, 0, [&[0], &c1], bits);
+            assert_eq!(Reply::parse(preset, &message).unwrap_err(), Error::Range("the bit width"));
+        }
+    }
 }
 
 #[test]
@@ -97,7 +158,7 @@ fn replies_decrypt_round_and_clamp() {
     let pad = reference::times(&c1, &main);
     let mut c0 = vec![0; N];
     for (at, &value) in values.iter().enumerate() {
-        let to = coefficient_of(at, N);
+        let to = coefficient_of(Lane::Boot, at, N);
         c0[to] = reference::centre(value as i128 * q as i128 / 500 - pad[to], q);
     }
     let limbs = [c0, c1].map(|part| bridge.limbs(&part, 1).unwrap()).concat();

@@ -1,7 +1,9 @@
 //! The core against schoolbook arithmetic and an outside ChaCha20.
 
+mod aid;
 mod deflation;
 mod keys;
+mod live;
 mod presets;
 mod random;
 mod reference;

@@ -2,6 +2,7 @@
 
 use chacha20::ChaCha20;
 use chacha20::cipher::{KeyIvInit, StreamCipher};
+use veilcast_core::deflation::Lane;
 use veilcast_core::preset::Preset;
 
 pub fn mul(a: u64, b: u64, q: u64) -> u64 {
@@ -28,8 +29,20 @@ pub fn reverse(index: usize, size: usize) -> usize {
 }
 
 /// The coefficient that holds a sample.
-pub fn coefficient_of(sample: usize, n: usize) -> usize {
-    sample / (n / 2) * (n / 2) + reverse(sample % (n / 2), n / 2)
+pub fn coefficient_of(lane: Lane, sample: usize, n: usize) -> usize {
+    match lane {
+        Lane::Boot => sample / (n / 2) * (n / 2) + reverse(sample % (n / 2), n / 2),
+        Lane::Live => sample,
+    }
+}
+
+/// How far apart two turns are, the short way round.
+pub fn distance(a: u32, b: u32) -> u32 {
+    (a.wrapping_sub(b) as i32).unsigned_abs()
+}
+
+pub fn random_turns(count: usize, rng: &mut fastrand::Rng) -> Vec<u32> {
+    (0..count).map(|_| rng.u32(..)).collect()
 }
 
 pub fn root(q: u64, n: usize) -> u64 {
@@ -141,4 +154,17 @@ pub fn secrets(seed: &[u8; 32], preset: &Preset) -> [Vec<i64>; 2] {
 pub fn unpack(bytes: &[u8], bits: u32, count: usize) -> Vec<u64> {
     let bit = |at: usize| (bytes[at / 8] >> (at % 8) & 1) as u64;
     (0..count).map(|i| (0..bits as usize).map(|b| bit(i * bits as usize + b) << b).sum()).collect()
+}
+
+pub fn pack(values: &[u64], bits: u32) -> Vec<u8> {
+    let all: Vec<u8> =
+        values.iter().flat_map(|value| (0..bits).map(move |b| (value >> b & 1) as u8)).collect();
+    all.chunks(8).map(|byte| byte.iter().rev().fold(0, |sum, bit| sum << 1 | bit)).collect()
+}
+
+/// A reply that holds these values, whatever they decrypt to.
+pub fn reply(preset: &Preset, counter: u64, [c0, c1]: [&[u64]; 2], bits: [u32; 2]) -> Vec<u8> {
+    let (count, widths) = ((c0.len() as u32).to_le_bytes(), bits.map(|bits| bits as u8));
+    let header = [&b"VEIL\x01\x04"[..], &[preset.id], &counter.to_le_bytes(), &count, &widths];
+    [header.concat(), pack(c1, bits[1]), pack(c0, bits[0])].concat()
 }

@@ -41,7 +41,9 @@ fn transforms_match_direct_evaluation_at_every_size() {
 #[test]
 fn transforms_match_direct_evaluation_for_every_key_prime() {
     let mut rng = fastrand::Rng::with_seed(2);
-    VIDEO.key_primes().for_each(|q| check_transforms::<u64>(q, VIDEO.degree(), &mut rng));
+    for preset in [&VIDEO, &DEEP] {
+        preset.key_primes().for_each(|q| check_transforms::<u64>(q, preset.degree(), &mut rng));
+    }
 }
 
 fn check_product<W: Word>(q: u64, n: usize, rng: &mut fastrand::Rng) {
@@ -89,5 +91,5 @@ fn check_words<W: Word>(q: u64, rng: &mut fastrand::Rng) {
 fn word_arithmetic_holds_at_the_edges() {
     let mut rng = fastrand::Rng::with_seed(4);
     check_words::<u32>(VIDEO.wire_prime, &mut rng);
-    VIDEO.key_primes().for_each(|q| check_words::<u64>(q, &mut rng));
+    VIDEO.key_primes().chain(DEEP.key_primes()).for_each(|q| check_words::<u64>(q, &mut rng));
 }
