@@ -1,7 +1,15 @@
 import { inspect } from "node:util";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import instantiate, { Cipher, Key, KeyPieces, Preset } from "#wasm";
+import instantiate, {
+  Cipher,
+  Key,
+  KeyPieces,
+  Preset,
+  realsToBytes,
+  realsToTurns,
+  turnsToReals,
+} from "#wasm";
 import { arcsineTable } from "#wasm-server";
 import { picture } from "../../bench/pictures.ts";
 import { loadScheme } from "../../server/scheme.ts";
@@ -134,6 +142,36 @@ test("the SIMD path decrypts as the schoolbook does, at every width", () => {
     });
     expect(Math.max(...distances)).toBeLessThan(0.501);
   }
+});
+
+test("real numbers go to the nearest turn, and come back", () => {
+  const real = fc.double({ min: -3, max: 5, noNaN: true });
+  fc.assert(
+    fc.property(fc.array(real), (values) => {
+      const turns = realsToTurns(Float64Array.from(values), 1, 1 / 16);
+      const back = turnsToReals(
+        turns.map((turn) => turn + 2 ** 31),
+        16,
+        -7,
+      );
+      expect(back).toHaveLength(values.length);
+      for (const [at, value] of values.entries())
+        expect(Math.abs(back[at] - value)).toBeLessThan(0.501 * 2 ** -28);
+    }),
+    { seed: 1 },
+  );
+});
+
+test("real numbers of any size are rounded and clamped to bytes", () => {
+  const anywhere = fc.double({ noNaN: true });
+  const nearby = fc.integer({ min: -9000, max: 264_000 }).map((n) => n / 1000);
+  fc.assert(
+    fc.property(fc.array(fc.oneof(anywhere, nearby)), (drawn) => {
+      const values = Float64Array.of(...drawn, -0, 0.5, 254.5, 255.5, 2 ** 62);
+      same(realsToBytes(values), Uint8Array.from(new Uint8ClampedArray(values)));
+    }),
+    { seed: 1 },
+  );
 });
 
 test("freeing wipes the key, the error seed and the samples from Wasm memory", async () => {

@@ -2,6 +2,7 @@
 
 mod cipher;
 mod keys;
+mod reals;
 
 use std::alloc::System;
 

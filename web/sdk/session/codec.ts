@@ -1,11 +1,9 @@
-import { applyAid, type Cipher } from "#wasm";
+import { applyAid, type Cipher, realsToBytes, realsToTurns, turnsToReals } from "#wasm";
 import { parsing } from "../errors.ts";
 import type { Layout, Samples } from "../protocol/layout.ts";
-import type { Aid, Decoding, Feed } from "../protocol/manifest.ts";
+import type { Aid, Feed } from "../protocol/manifest.ts";
 import type { ProcessedFrame } from "../types.ts";
 import type { Terms } from "./terms.ts";
-
-const TURN = 2 ** 32;
 
 /** A reply, with the number of replies before it. */
 export interface Reply {
@@ -19,16 +17,19 @@ export class Codec {
   readonly #terms: Terms;
   readonly #cipher: Cipher;
   readonly #inputs: Samples[][];
-  readonly #results: Samples[];
+  /** Each frame's result, and the same before rounding unless its form is `bytes`. */
+  readonly #bytes: Uint8Array<ArrayBuffer>[];
+  readonly #values: Float64Array<ArrayBuffer>[];
 
   constructor(terms: Terms, cipher: Cipher, inputs: Samples[][]) {
     const { form, width, height, channels } = terms.result;
-    const Results = form === "bytes" ? Uint8Array : Float64Array;
     this.layout = terms.layout(inputs[0].length);
     this.#terms = terms;
     this.#cipher = cipher;
     this.#inputs = terms.withHistory(inputs);
-    this.#results = inputs[0].map(() => new Results(width * height * channels));
+    this.#bytes = inputs[0].map(() => new Uint8Array(width * height * channels));
+    this.#values =
+      form === "bytes" ? [] : this.#bytes.map(({ length }) => new Float64Array(length));
   }
 
   encrypt({ input, channel, encoding }: Feed, tile: number): Uint8Array {
@@ -40,9 +41,9 @@ export class Codec {
         const table = new Uint32Array(encoding.table);
         return this.#cipher.encrypt(gather(new Uint8Array(count)), table, bits);
       }
-      const [middle, gain] = [(encoding.low + encoding.high) / 2, encoding.gain * TURN];
-      const turns = gather(new Float64Array(count)).map((x) => Math.round((x - middle) * gain));
-      return this.#cipher.encryptTurns(new Uint32Array(turns), bits);
+      const { low, high, gain } = encoding;
+      const turns = realsToTurns(gather(new Float64Array(count)), (low + high) / 2, gain);
+      return this.#cipher.encryptTurns(turns, bits);
     });
   }
 
@@ -61,34 +62,31 @@ export class Codec {
     const { result } = this.#terms.manifest;
     const { origin, span, low } = result.decodings[index];
     if (result.form === "numbers") {
-      const turns = new Float64Array(this.#turns(reply, result.decodings.length, origin));
-      this.#results[0].set(turns.map((turn, at) => real(turn, result.decodings[at])));
+      const turns = this.#turns(reply, result.decodings.length, origin);
+      for (const [at, { span, low }] of result.decodings.entries())
+        this.#values[0].set(turnsToReals(turns.subarray(at, at + 1), span, low), at);
+      this.#bytes[0].set(realsToBytes(this.#values[0]));
       return;
     }
-    const count = this.layout.results(tile);
-    const samples =
-      result.form === "bytes"
-        ? parsing("The server's reply", () =>
-            this.#cipher.decrypt(reply.message, reply.counter, count, origin, span, low),
-          )
-        : new Float64Array(this.#turns(reply, count, origin)).map((turn) =>
-            real(turn, result.decodings[index]),
-          );
-    const { channels } = this.#terms.result;
-    this.layout.scatter(samples, tile, result.view, this.#results, [index, channels]);
+    const [count, { channels }] = [this.layout.results(tile), this.#terms.result];
+    const scatter = (samples: Samples, frames: Samples[]): void =>
+      this.layout.scatter(samples, tile, result.view, frames, [index, channels]);
+    if (result.form === "reals") {
+      const values = turnsToReals(this.#turns(reply, count, origin), span, low);
+      scatter(values, this.#values);
+      scatter(realsToBytes(values), this.#bytes);
+    } else {
+      const bytes = parsing("The server's reply", () =>
+        this.#cipher.decrypt(reply.message, reply.counter, count, origin, span, low),
+      );
+      scatter(bytes, this.#bytes);
+    }
   }
 
   results(): Omit<ProcessedFrame, "stats">[] {
-    const { width, height, channels } = this.#terms.result;
-    return (this.#results as (Uint8Array<ArrayBuffer> | Float64Array<ArrayBuffer>)[]).map(
-      (samples) => ({
-        width,
-        height,
-        channels,
-        ...(samples instanceof Uint8Array
-          ? { data: samples }
-          : { data: new Uint8Array(samples.map(roundedLevel)), values: samples }),
-      }),
+    const { form, ...shape } = this.#terms.result;
+    return this.#bytes.map((data, at) =>
+      form === "bytes" ? { ...shape, data } : { ...shape, data, values: this.#values[at] },
     );
   }
 
@@ -97,13 +95,4 @@ export class Codec {
       this.#cipher.decryptTurns(message, counter, count, origin),
     );
   }
-}
-
-function real(turn: number, { span, low }: Decoding): number {
-  return low + (span * turn) / TURN;
-}
-
-/** Clamps without a branch, since the time taken must not depend on a decrypted value. */
-function roundedLevel(value: number): number {
-  return (Math.abs(value) - Math.abs(value - 255) + 256) / 2;
 }
