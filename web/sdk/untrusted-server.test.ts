@@ -1,13 +1,21 @@
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { picture } from "../../bench/pictures.ts";
+import { pipeline } from "../../server/index.ts";
 import { connectForTest, startServer } from "../../server/testing/harness.ts";
 import { KEY_SEED, secrets, useKnownKey } from "../../server/testing/known-key.ts";
 import { coefficientOf, N } from "../../server/testing/reference.ts";
 import { startRelay } from "../../server/testing/relay.ts";
 import { HEARTBEAT } from "./protocol/limits.ts";
 
+// The boot lane's tests each make and send whole key sets.
+vi.setConfig({ testTimeout: 120_000 });
 useKnownKey();
-const { app, url } = await startServer();
+const { app, url } = await startServer({
+  pipelines: [
+    pipeline("reals", (frame) => frame, { range: [0, 255] }),
+    pipeline("fine", (frame) => frame, { preset: "deep" }),
+  ],
+});
 afterAll(() => app.close());
 const frame = picture("scene", 8, 8);
 const onReply = (change) => (message, client) =>
@@ -18,9 +26,23 @@ const onManifest = (change) => (message) => [
     : message,
 ];
 
-async function processThrough(tamper) {
+const ciphertextsIn = (sent) => sent.filter((message) => message[5] === 3);
+const seedOf = (ciphertext) => ciphertext.toString("hex", 20, 52);
+const aidOf = (operands) => ({
+  function: "max",
+  origins: Array(operands).fill(0),
+  level: 0,
+  gain: 2 ** 32 - 1,
+  shift: 0,
+  bits: 12,
+});
+
+/** On the live lane, which sends no keys and so is quick. */
+async function processThrough(tamper, job = {}, input = frame) {
   const relay = await startRelay(url, tamper);
-  const result = connectForTest(relay.url).then((veil) => veil.process(frame));
+  const result = connectForTest(relay.url, { lane: "live", ...job }).then((veil) =>
+    veil.process(input),
+  );
   return {
     ...relay,
     error: await result.then(
@@ -92,7 +114,7 @@ describe("a manifest", () => {
         tiling: { ...tiling, area: { ...tiling.area, height: 32_000 }, stride: 4000 },
       }),
     ],
-    ["change the lane", () => ({ lane: "live" })],
+    ["change the lane", () => ({ lane: "boot" })],
     ["hold frames back", () => ({ batch: 2 })],
     ["read a channel that is not there", ({ feeds }) => ({ feeds: [{ ...feeds[0], channel: 1 }] })],
     [
@@ -101,20 +123,89 @@ describe("a manifest", () => {
     ],
     [
       "ask for aid that the client has not offered",
-      () => ({
-        rounds: [
-          {
-            perTile: true,
-            aids: [{ function: "max", origins: [0], level: 0, gain: 1, shift: 0, bits: 12 }],
-          },
-        ],
-      }),
+      () => ({ rounds: [{ perTile: true, aids: [aidOf(1)] }] }),
     ],
   ])("cannot %s", async (_, change) => {
     const { error, sent } = await processThrough(onManifest(change));
     expect(error).toMatchObject({ code: "bad-message" });
-    expect(sent.filter((message) => message[5] === 3)).toEqual([]);
+    expect(ciphertextsIn(sent)).toEqual([]);
   });
+
+  const decoding =
+    (change) =>
+    ({ result }) => ({ result: { ...result, decodings: [{ ...result.decodings[0], ...change }] } });
+  const encoding =
+    (change) =>
+    ({ feeds: [feed] }) => ({ feeds: [{ ...feed, encoding: { ...feed.encoding, ...change } }] });
+
+  test.each([
+    ["have a channel sent twice", "identity", ({ feeds }) => ({ feeds: [...feeds, ...feeds] })],
+    [
+      "have frames kept and sent again outside a batch",
+      "identity",
+      ({ tiling }) => ({ tiling: { ...tiling, window: { ...tiling.window, history: 64 } } }),
+    ],
+    [
+      "ask for endless aid",
+      "identity",
+      () => ({ rounds: Array(5).fill({ perTile: true, aids: Array(60).fill(aidOf(64)) }) }),
+    ],
+    ["give bytes a span that would wrap", "identity", decoding({ span: 2 ** 16 + 256 })],
+    ["give bytes a start that would wrap", "identity", decoding({ low: -(2 ** 15) - 1 })],
+    ["make decoding slow for some results", "reals", decoding({ span: 2 ** -1040 })],
+    ["make encoding slow for some pixels", "reals", encoding({ gain: 2 ** -1060 })],
+  ])("cannot %s", async (_, pipeline, change) => {
+    const job = { pipeline, clientAided: true };
+    const { error, sent } = await processThrough(onManifest(change), job);
+    expect(error).toMatchObject({ code: "bad-message" });
+    expect(ciphertextsIn(sent)).toEqual([]);
+  });
+
+  test("cannot tell a dark frame from a bright one by the range that it takes", async () => {
+    const job = { pipeline: "reals" };
+    const outcomes = async (high) => {
+      const seen = [];
+      for (const shade of ["black", "white"]) {
+        const tamper = onManifest(encoding({ high }));
+        const { error, sent } = await processThrough(tamper, job, picture(shade, 8, 8));
+        seen.push(error?.code ?? ciphertextsIn(sent).length);
+      }
+      return seen;
+    };
+    expect(await outcomes(127)).toEqual(["bad-frame", "bad-frame"]);
+    expect(await outcomes(255)).toEqual([1, 1]);
+  });
+
+  test("cannot have an input escape the check of its range", async () => {
+    const second = ({ feeds: [feed] }) => ({
+      inputs: 2,
+      feeds: [feed, { ...feed, input: 1, encoding: { ...feed.encoding, high: 1 } }],
+    });
+    const job = { pipeline: "reals" };
+    const { error, sent } = await processThrough(onManifest(second), job, [frame, frame]);
+    expect(error).toMatchObject({ code: "bad-message" });
+    expect(ciphertextsIn(sent)).toEqual([]);
+  });
+});
+
+test("each lane and preset counts up from its own seed, whatever jobs come between", async () => {
+  const relay = await startRelay(url);
+  const veil = await connectForTest(relay.url);
+  const jobs = [
+    { pipeline: "identity", lane: "boot" },
+    { pipeline: "identity", lane: "live" },
+    { pipeline: "fine", lane: "live" },
+  ];
+  for (const job of [...jobs, ...jobs]) {
+    await veil.configure({ ...job, width: 8, height: 8 });
+    expect((await veil.process(frame)).data).toEqual(frame.data);
+  }
+  const ciphertexts = ciphertextsIn(relay.sent);
+  const seeds = [...new Set(ciphertexts.map(seedOf))];
+  expect(ciphertexts.map((message) => [seedOf(message), message.readBigUInt64LE(7)])).toEqual(
+    [0n, 1n].flatMap((counter) => seeds.map((seed) => [seed, counter])),
+  );
+  expect(seeds).toHaveLength(jobs.length);
 });
 
 test("two connections with one key send the same key pieces, and never the same c1", async () => {
@@ -134,9 +225,7 @@ test("two connections with one key send the same key pieces, and never the same 
     [0n, 1n, 2n],
     [0n, 1n, 2n],
   ]);
-  expect(new Set(ciphertexts.flat().map((message) => message.toString("hex", 20, 52))).size).toBe(
-    2,
-  );
+  expect(new Set(ciphertexts.flat().map(seedOf)).size).toBe(2);
   expect(new Set(ciphertexts.flat().map((message) => message.toString("hex", 52))).size).toBe(6);
   expect(Buffer.concat(relays[0].sent).indexOf(KEY_SEED)).toBe(-1);
 });

@@ -20,7 +20,11 @@ function list<S extends v.GenericSchema>(
 }
 
 const Turn = integer(0, 2 ** 32 - 1);
-const Real = v.pipe(v.number(), v.finite());
+/** Products of these are never infinite or subnormal, which a processor takes longer over. */
+const Real = v.pipe(
+  v.number(),
+  v.check((real) => real === 0 || Math.abs(Math.log2(Math.abs(real))) <= 256, "An extreme number"),
+);
 const Length = integer(1, 4 * MAX_SIDE);
 const Position = integer(-4 * MAX_SIDE, 4 * MAX_SIDE);
 /** The core has the last word on bit widths. */
@@ -73,6 +77,12 @@ export type Aid = v.InferOutput<typeof Aid>;
 /** A reply's turn t means low + span × ((t + origin) mod 1). */
 const Decoding = v.strictObject({ origin: Turn, span: Real, low: Real });
 export type Decoding = v.InferOutput<typeof Decoding>;
+/** The core decodes bytes with 16-bit arithmetic. */
+const ByteDecoding = v.strictObject({
+  origin: Turn,
+  span: integer(1, 2 ** 16 - 1),
+  low: integer(-(2 ** 15), 2 ** 15 - 1),
+});
 
 export const Manifest = v.strictObject({
   preset: Name,
@@ -90,9 +100,14 @@ export const Manifest = v.strictObject({
     MAX_AIDS.steps,
   ),
   result: v.variant("form", [
-    /** Each tile has a reply for each decoding. */
+    /** An image's tiles each have a reply for each decoding. */
     v.strictObject({
-      form: v.picklist(["bytes", "reals"]),
+      form: v.literal("bytes"),
+      view: Grid,
+      decodings: list(ByteDecoding, 1, MAX_CHANNELS),
+    }),
+    v.strictObject({
+      form: v.literal("reals"),
       view: Grid,
       decodings: list(Decoding, 1, MAX_CHANNELS),
     }),

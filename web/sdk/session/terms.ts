@@ -1,8 +1,11 @@
 import { VeilcastError } from "../errors.ts";
 import { Layout, type Samples } from "../protocol/layout.ts";
 import { MAX_BATCH, MAX_CHANNELS, type Shape } from "../protocol/limits.ts";
-import type { Manifest } from "../protocol/manifest.ts";
+import type { Feed, Manifest } from "../protocol/manifest.ts";
 import type { Frame, Info, Job } from "../types.ts";
+
+/** A client waits for all of a batch's operands at once, so their number bounds its memory. */
+const MAX_OPERANDS_IN_BATCH = 2 ** 14;
 
 /** A job that the server has accepted, on a manifest that asks for no more than the job allows. */
 export class Terms {
@@ -17,7 +20,7 @@ export class Terms {
     this.job = job;
     this.manifest = manifest;
     this.degree = degree;
-    const { result, stacked, feeds, batch } = manifest;
+    const { result, stacked, feeds, batch, tiling, rounds } = manifest;
     const count = result.decodings.length;
     const { width, height } = result.form === "numbers" ? { width: count, height: 1 } : result.view;
     const channels = result.form === "numbers" ? 1 : count * (stacked ? job.channels : 1);
@@ -26,9 +29,13 @@ export class Terms {
     const samples = job.width * job.height * job.channels;
     const faults = {
       "names another lane": job.lane !== undefined && manifest.lane !== job.lane,
-      "needs the client's aid": manifest.rounds.length > 0 && !job.clientAided,
+      "needs the client's aid": rounds.length > 0 && !job.clientAided,
       "gathers too many frames":
         batch > (job.batch ?? 1) || (batch > 1 && batch * samples > MAX_BATCH.samples),
+      "keeps frames outside a batch": batch === 1 && tiling.window.history > 0,
+      "reads a channel twice":
+        new Set(feeds.map(({ input, channel }) => `${input} ${channel}`)).size < feeds.length,
+      "mixes ranges": new Set(feeds.map((feed) => String(rangeOf(feed)))).size > 1,
       "reads what the frames lack": feeds.some(
         ({ input, channel }) => input >= manifest.inputs || channel >= (stacked ? 1 : job.channels),
       ),
@@ -38,7 +45,12 @@ export class Terms {
           : width > job.width || height > job.height || channels > MAX_CHANNELS,
     };
     for (const [fault, found] of Object.entries(faults)) if (found) throw unusable(fault);
-    this.layout(batch);
+
+    const { tiles } = this.layout(batch);
+    const operands = rounds
+      .flatMap(({ perTile, aids }) => aids.map((aid) => aid.origins.length * (perTile ? tiles : 1)))
+      .reduce((sum, count) => sum + count, 0);
+    if (operands > MAX_OPERANDS_IN_BATCH) throw unusable("asks for too much aid");
   }
 
   layout(frames: number): Layout {
@@ -50,8 +62,7 @@ export class Terms {
   /** Checks frames against the job, and gives each input's samples in the form that it takes. */
   samplesOf(batch: readonly Frame[][]): Samples[][] {
     const [{ job }, { inputs, feeds }] = [this, this.manifest];
-    const encoding = feeds.at(0)?.encoding;
-    const range = encoding && "gain" in encoding ? encoding : undefined;
+    const [range] = feeds.map(rangeOf);
     for (const frames of batch) {
       const [{ width, height }] = frames;
       if (width !== job.width || height !== job.height) {
@@ -66,8 +77,8 @@ export class Terms {
     return Array.from({ length: inputs }, (_, input) =>
       batch.map((frames) => {
         const data = frames[input].data as Samples;
-        if (range) return inRange(data, range.low, range.high);
-        if (data instanceof Uint8Array || !encoding) return data;
+        if (range) return inRange(data, ...range);
+        if (data instanceof Uint8Array || feeds.length === 0) return data;
         throw badFrame("The pipeline takes bytes, so a frame's data must be a Uint8Array.");
       }),
     );
@@ -84,13 +95,25 @@ export class Terms {
   }
 }
 
+/** Nothing for a feed that takes bytes. */
+function rangeOf({ encoding }: Feed): [low: number, high: number] | undefined {
+  return "gain" in encoding ? [encoding.low, encoding.high] : undefined;
+}
+
 /** A value past the range would wrap around, and could spoil its neighbours too. */
 function inRange(data: Samples, low: number, high: number): Float64Array {
+  if (data instanceof Uint8Array) {
+    // The server names the range and sees a frame go missing, so the pixels must not decide.
+    if (low <= 0 && high >= 255) return new Float64Array(data);
+    throw badFrame(
+      `The pipeline takes numbers from ${low} to ${high}, so give it floats, not bytes.`,
+    );
+  }
   // A bound such as 0.1 is a little larger as a 32-bit float.
   const [least, most] = [Math.min(low, Math.fround(low)), Math.max(high, Math.fround(high))];
   const at = data.findIndex((value) => !(value >= least && value <= most));
   if (at >= 0) throw badFrame(`Sample ${at} is outside the pipeline's range, ${low} to ${high}.`);
-  return data instanceof Float64Array ? data : new Float64Array(data);
+  return data;
 }
 
 function badFrame(message: string): VeilcastError {
