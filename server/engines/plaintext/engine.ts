@@ -83,11 +83,11 @@ export class PlaintextEngine implements Engine {
 
   #raise(bytes: Uint8Array, limbs: number): Slots {
     const { bridge, degree } = this.#scheme;
-    const polynomialAt = (start: number): Float64Array =>
-      Float64Array.from(
-        bridge.polynomial(new BigUint64Array(aligned(bytes.subarray(start, start + 8 * degree)))),
-        Number,
-      );
+    const polynomialAt = (start: number): Float64Array => {
+      const limb = new BigUint64Array(aligned(bytes.subarray(start, start + 8 * degree)));
+      const coefficients = bridge.polynomial(limb);
+      return new Float64Array(degree).map((_, at) => Number(coefficients[at]));
+    };
     const start = bytes.length - 8 * degree * limbs;
     const [c1, product] = [
       polynomialAt(start),
@@ -104,7 +104,11 @@ export class PlaintextEngine implements Engine {
 
   #permute(slots: Slots, key: number): Slots {
     const { conjugate, rotations } = this.#scheme.keys;
-    if (key === conjugate) return slots.map((value, at) => (at % 2 ? -value : value));
+    if (key === conjugate) {
+      const mirror = slots.slice();
+      for (let at = 1; at < mirror.length; at += 2) mirror[at] *= -1;
+      return mirror;
+    }
     const step = [...rotations].find(([, number]) => number === key)?.[0] ?? 0;
     const rotated = new Float64Array(slots.length);
     rotated.set(slots.subarray(2 * step));
@@ -115,9 +119,8 @@ export class PlaintextEngine implements Engine {
   /** A ciphertext whose c1 is zero, which decrypts to c0 under any key. */
   #export(slots: Slots, limbs: number): Uint8Array {
     const { bridge, degree, chain } = this.#scheme;
-    const c0 = BigInt64Array.from(this.#embedding.toCoefficients(slots), (value) =>
-      BigInt(Math.round(value % chain[0])),
-    );
+    const [c0, reals] = [new BigInt64Array(degree), this.#embedding.toCoefficients(slots)];
+    for (let at = 0; at < degree; at++) c0[at] = BigInt(Math.round(reals[at] % chain[0]));
     const both = new BigUint64Array(2 * limbs * degree);
     both.set(bridge.limbs(c0, limbs));
     return bytesOf(both);
@@ -126,15 +129,18 @@ export class PlaintextEngine implements Engine {
 
 function dot(pairs: Slots[]): Slots {
   const sum = new Float64Array(pairs[0].length);
-  for (let pair = 0; pair < pairs.length; pair += 2) {
-    const [a, b] = [pairs[pair], pairs[pair + 1]];
-    for (let at = 0; at < sum.length; at += 2) {
-      const k = at & (b.length - 1);
-      sum[at] += a[at] * b[k] - a[at + 1] * b[k + 1];
-      sum[at + 1] += a[at] * b[k + 1] + a[at + 1] * b[k];
-    }
-  }
+  for (let at = 0; at < pairs.length; at += 2) addProduct(sum, pairs[at], pairs[at + 1]);
   return sum;
+}
+
+function addProduct(sum: Slots, a: Slots, b: Slots): void {
+  const wrap = b.length - 1;
+  for (let at = 0; at < sum.length; at += 2) {
+    const re = b[at & wrap];
+    const im = b[(at + 1) & wrap];
+    sum[at] += a[at] * re - a[at + 1] * im;
+    sum[at + 1] += a[at] * im + a[at + 1] * re;
+  }
 }
 
 function addScaled(sum: Slots, term: Slots, factor: number): Slots {

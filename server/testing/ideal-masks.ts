@@ -1,0 +1,35 @@
+import { PlaintextEngine } from "../engines/plaintext/engine.ts";
+import { maskPlan } from "../planner/boot/mask.ts";
+import { TUNING } from "../planner/boot/tuning.ts";
+import { aligned, bytesOf } from "../scheme.ts";
+import { KEY_SEED } from "./known-key.ts";
+import { coefficientOf, secretsOf, timesSecret } from "./reference.ts";
+
+/** A plaintext engine that takes masks from their definition, since running their program is slow. */
+export function idealMaskEngine(scheme) {
+  const { bridge, chain, degree } = scheme;
+  const { sparse } = secretsOf(KEY_SEED, scheme.name);
+  const { program, scale } = maskPlan(scheme);
+  const order = Int32Array.from({ length: degree }, (_, at) => coefficientOf(at, degree));
+  const radians = (2 * Math.PI) / 2 ** TUNING[scheme.name].raisedBits;
+
+  function mask(raised) {
+    const polynomial = (start) =>
+      bridge.polynomial(new BigUint64Array(aligned(raised.subarray(start, start + 8 * degree))));
+    const start = raised.length - 8 * degree * chain.length;
+    const [pad, c0] = [timesSecret(polynomial(start), sparse), start > 0 && polynomial(0)];
+    const slots = new Float64Array(2 * degree);
+    order.forEach((from, at) => {
+      const angle = radians * (pad[from] + (c0 ? Number(c0[from]) : 0));
+      slots[2 * at] = scale * Math.cos(angle);
+      slots[2 * at + 1] = scale * Math.sin(angle);
+    });
+    return [slots.subarray(0, degree), slots.subarray(degree)].map(bytesOf);
+  }
+
+  return new (class extends PlaintextEngine {
+    async run(task) {
+      return task.program === program ? { outputs: mask(task.inputs[0]), ms: 0 } : super.run(task);
+    }
+  })(scheme, sparse);
+}
