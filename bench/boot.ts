@@ -1,6 +1,5 @@
 import { ok, strictEqual } from "node:assert";
 import { EventEmitter, once } from "node:events";
-import { readFile } from "node:fs/promises";
 import { startEngine } from "../server/engines/index.ts";
 import { createServer } from "../server/index.ts";
 import { loadScheme } from "../server/scheme.ts";
@@ -9,6 +8,7 @@ import { stockBootstrap } from "./peers/openfhe.ts";
 import { picture } from "./pictures.ts";
 import { applyPlain, plainFilters, worstError } from "./plain-filters.ts";
 import { table, targets } from "./report.ts";
+import { peakBytes } from "./served.ts";
 import { elapsedMs, median } from "./timing.ts";
 
 /** The frames that fill one ciphertext, without a halo and with one. */
@@ -72,8 +72,7 @@ export async function boot(): Promise<void> {
     ["Pipeline", "Prepare, ms", "Reply from the bank, ms", "Bytes a pixel up", "Down"],
     rows.map((row) => Object.values(row)),
   );
-  const status = await readFile(`/proc/${engine.pids[0]}/status`, "utf8");
-  const peakBytes = 1024 * Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
+  const workerBytes = await peakBytes(engine.pids[0]);
   await veil.close();
   await app.close();
 
@@ -81,7 +80,7 @@ export async function boot(): Promise<void> {
   targets([
     ["identity, bytes a pixel up", identity.up, "at most", 1.55],
     ["identity, bytes a pixel down", identity.down, "at most", 3.6],
-    ["A worker's peak memory, GB", peakBytes / 1e9, "at most", 2],
+    ["A worker's peak memory, GB", workerBytes / 1e9, "at most", 2],
     [
       "Reply from the bank, times sooner than EvalBootstrap",
       stockMs / identity.replyMs,

@@ -2,8 +2,9 @@ import { availableParallelism, cpus } from "node:os";
 import { accuracy } from "./accuracy.ts";
 import { boot } from "./boot.ts";
 import { client } from "./client.ts";
+import { live } from "./live.ts";
 
-const BENCHMARKS: Record<string, () => Promise<void>> = { client, boot, accuracy };
+const BENCHMARKS: Record<string, () => Promise<void>> = { client, live, boot, accuracy };
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !Object.hasOwn(BENCHMARKS, name));

@@ -4,6 +4,7 @@ import { picture } from "../bench/pictures.ts";
 import { connect, listPipelines } from "../web/sdk/index.ts";
 import { builtInDefinitions } from "./language/built-in.ts";
 import { startServer } from "./testing/harness.ts";
+import { idealMaskEngine } from "./testing/ideal-masks.ts";
 import { useKnownKey } from "./testing/known-key.ts";
 import { expectPromiseKept, patchwork } from "./testing/promises.ts";
 
@@ -12,7 +13,7 @@ const names = Object.keys(builtInDefinitions);
 const lanesOf = (name) => (NONLINEAR.includes(name) ? ["boot"] : ["boot", "live"]);
 
 useKnownKey();
-const { app, url } = await startServer();
+const { app, url } = await startServer({ engine: idealMaskEngine });
 const veil = await connect(url, { pipeline: "identity", width: 1, height: 1 });
 afterAll(async () => {
   await veil.close();

@@ -5,7 +5,7 @@ import { hasWholeWeights, type SourceOf } from "../../language/signal.ts";
 import type { Step } from "../../language/step.ts";
 import { aligned } from "../../scheme.ts";
 import { NO_NOISE, Noise } from "../analysis/noise.ts";
-import { aidRange, middle, type Range, union } from "../analysis/ranges.ts";
+import { aidRange, middle, union } from "../analysis/ranges.ts";
 import type { ErrorModel, Widths } from "../analysis/widths.ts";
 import { after, type Context, compute, Flow, type Place, type Upload, type Wire } from "../flow.ts";
 import { type Task, turnOf } from "../task.ts";
@@ -130,15 +130,13 @@ export class Exchange {
       high: Math.max(high, low + (isMax ? span / 4 : 1)),
     });
     const perUnit = 1 / spanOf(encoding);
-    // No whole number lies near a half, so whole values are compared exactly.
-    const isWhole =
-      !this.#task.takesReals &&
-      source.function === "threshold" &&
-      hasWholeWeights(source.operands[0]);
+    // Whole values can tie, so each is moved by a fraction that settles it.
+    const isWhole = !isMax && !this.#task.takesReals && source.operands.every(hasWholeWeights);
+    const handicap = isWhole ? 1 / operands.length : 0;
     const level = (isWhole ? Math.floor(source.level) + 0.5 : source.level) - zero;
     const aid = {
       function: source.function,
-      origins: operands.map((value) => turnOf((middle(value) - zero) / span)),
+      origins: operands.map((value, at) => turnOf((middle(value) - at * handicap - zero) / span)),
       level: turnOf(Math.min(1 - 2 ** -32, Math.max(0, level / span))),
       gain: turnOf(isMax ? span * perUnit : perUnit),
       shift: turnOf(((isMax ? zero : 0) - middle(encoding)) * perUnit),
@@ -150,7 +148,8 @@ export class Exchange {
       1 / perUnit / 2 ** (widths.up + 1),
     );
     this.#aids.push({ ...place, aid });
-    const passed = isMax ? this.#throughMax(noises) : this.#checked(noises, all, source.step);
+    const margin = ((all.high - all.low) / 512) * (handicap || 1);
+    const passed = isMax ? this.#throughMax(noises) : this.#checked(noises, margin, source.step);
     const upload = this.flow.upload(place.pass + 1, place.perTile, widths.up);
     const depth = Math.max(...operands.map(({ depth }) => depth));
     return { ...this.#booted(upload, encoding, Noise.sum([rounding, passed])), depth };
@@ -162,8 +161,7 @@ export class Exchange {
     return Noise.sum([sum, Noise.bias(sum.deviation(this.leastUploadBits) / 2)]);
   }
 
-  #checked(noises: readonly Noise[], { low, high }: Range, step: Step): Noise {
-    const limit = (high - low) / 512;
+  #checked(noises: readonly Noise[], limit: number, step: Step): Noise {
     this.compared.push(
       ...noises.map((noise) => ({ noise, span: 0, secretWeight: 0, limit, step })),
     );

@@ -172,7 +172,10 @@ class Attempt {
         : `the preset "${this.#task.scheme.name}" is not that exact`;
     const cause = this.#circuit.remarks.get(step) ?? usual;
     const [found, limit] = [error, model.limit].map((n) => Number(n.toPrecision(3)));
-    return step.fault(`can be off by ${found}, past the limit of ${limit}: ${cause}`);
+    const remedy = this.#task.scheme.name === "deep" ? "" : ', or the preset "deep"';
+    return step.fault(
+      `can be off by ${found}, past the limit of ${limit}: ${cause}. Try a wider tolerance${remedy}`,
+    );
   }
 
   #lowered({ signals }: Step): readonly Signal[] {

@@ -1,0 +1,38 @@
+import { once } from "node:events";
+import { readFile, writeFile } from "node:fs/promises";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+import { execaNode } from "execa";
+
+const COMMAND = fileURLToPath(new URL("../server/cli/main.js", import.meta.url));
+
+export interface Served {
+  url: string;
+  pid: number;
+  stop(): Promise<unknown>;
+}
+
+/** `veilcast serve` in a process of its own, as users run it. */
+export async function serve(): Promise<Served> {
+  const server = execaNode(COMMAND, ["serve", "--port", "0"], { stderr: "inherit", reject: false });
+  const [line] = await once(createInterface(server.stdout), "line");
+  return {
+    url: (/http\S+/.exec(line) as RegExpExecArray)[0],
+    pid: server.pid as number,
+    stop() {
+      server.kill();
+      return server;
+    },
+  };
+}
+
+/** The most memory that a process has held at once. */
+export async function peakBytes(pid: number): Promise<number> {
+  const status = await readFile(`/proc/${pid}/status`, "utf8");
+  return 1024 * Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
+}
+
+/** Starts a process's peak afresh from what it holds now. */
+export function resetPeak(pid: number): Promise<void> {
+  return writeFile(`/proc/${pid}/clear_refs`, "5");
+}
