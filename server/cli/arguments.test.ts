@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { collectOrigin, parseCount, parsePort, parseServerUrl } from "./arguments.ts";
+import { collectOrigin, parseCount, parsePort, parseServerUrl, parseSize } from "./arguments.ts";
 
 test("ports are whole numbers in range", () => {
   expect(["0", "65535"].map(parsePort)).toEqual([0, 65535]);
@@ -9,6 +9,11 @@ test("ports are whole numbers in range", () => {
 test("counts start at one", () => {
   expect(parseCount("12")).toBe(12);
   for (const bad of ["0", "two", "1e3"]) expect(() => parseCount(bad)).toThrow("Give");
+});
+
+test("a size is two whole numbers", () => {
+  expect(parseSize("640x480")).toEqual({ width: 640, height: 480 });
+  for (const bad of ["640", "0x4", "4x4x3", "1.5x2"]) expect(() => parseSize(bad)).toThrow("Give");
 });
 
 test("a server is an http or ws address", () => {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from "commander";
+import type { Size } from "./media/types.ts";
 
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) <= 65535) return Number(text);
@@ -8,6 +9,16 @@ export function parsePort(text: string): number {
 export function parseCount(text: string): number {
   if (/^\d+$/.test(text) && Number(text) > 0) return Number(text);
   throw new InvalidArgumentError("Give a whole number of 1 or more.");
+}
+
+export function parseSize(text: string): Size {
+  const [, width, height] = /^([1-9]\d*)[x×]([1-9]\d*)$/i.exec(text) ?? [];
+  if (width) return { width: Number(width), height: Number(height) };
+  throw new InvalidArgumentError("Give a size such as 640x480.");
+}
+
+export function collectPath(path: string, earlier: string[] = []): string[] {
+  return [...earlier, path];
 }
 
 export function parseServerUrl(text: string): string {

@@ -5,11 +5,10 @@ import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSy
 import { readFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import sharp from "sharp";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { MAIN } from "./testing/command.ts";
 
-const MAIN = fileURLToPath(new URL("../../dist/server/cli/main.js", import.meta.url));
 const SLOW = { timeout: 300_000 };
 
 const folder = mkdtempSync(join(tmpdir(), "veilcast-command-"));
@@ -97,7 +96,7 @@ describe("with an embedded server", SLOW, () => {
   test("an interrupted run keeps the old output, and leaves no file or worker", async () => {
     writeFileSync(at("kept.y4m"), "precious");
     const before = readdirSync(folder);
-    const command = start("run", "identity", "clip.y4m", "kept.y4m");
+    const command = start("run", "identity", "clip.y4m", "kept.y4m", "--lane", "boot");
     await expect.poll(command.workers, { timeout: 60_000, interval: 250 }).not.toEqual([]);
     command.child.kill("SIGINT");
     expect(await command.result).toMatchObject({

@@ -5,6 +5,7 @@ import { PassThrough } from "node:stream";
 import sharp from "sharp";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { processFile } from "./process-file.ts";
+import { formatLike } from "./testing/results.ts";
 
 let folder: string;
 const at = (name) => join(folder, name);
@@ -26,11 +27,18 @@ afterEach(() => fs.rmSync(folder, { recursive: true }));
 function invertingVeil(beforeResult = () => {}) {
   const costs = { bytesUp: 3, bytesDown: 7, encryptMs: 1, decryptMs: 2, prepareMs: 4, finishMs: 5 };
   return {
-    info: { pipeline: "invert", lane: "boot", engine: "openfhe", backend: "wasm", keyBytes: 99 },
+    info: {
+      pipeline: "invert",
+      lane: "boot",
+      engine: "openfhe",
+      backend: "wasm",
+      batch: 1,
+      keyBytes: 99,
+    },
     close: vi.fn(async () => {}),
     async *stream(frames) {
       const results = [];
-      for await (const frame of frames) {
+      for await (const [frame] of frames) {
         const stats = { ...costs, pixels: frame.data.length, ciphertexts: 1 };
         results.push({ ...frame, data: Uint8Array.from(frame.data, (x) => 255 - x), stats });
         if (results.length < 2) continue;
@@ -44,7 +52,8 @@ function invertingVeil(beforeResult = () => {}) {
 
 const run = (input, output, overrides = {}) =>
   processFile({
-    input: at(input),
+    inputs: [at(input)],
+    outline: async (shape) => ({ inputs: 1, result: formatLike(shape) }),
     output: at(output),
     connect: async () => invertingVeil(),
     progressStream: new PassThrough(),
@@ -70,7 +79,7 @@ test("processes every frame and totals their costs", async () => {
     finishMs: 15,
   });
   expect(fs.readFileSync(at("out.y4m"))).toEqual(invertedClip);
-  expect(connect.mock.calls).toMatchObject([[{ width: 2, height: 1, channels: 1 }]]);
+  expect(connect.mock.calls).toMatchObject([[{ width: 2, height: 1, channels: 1, batch: 3 }]]);
   expect(veil.close).toHaveBeenCalled();
 });
 

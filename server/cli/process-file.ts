@@ -1,66 +1,93 @@
-import type { Frame, Job, Listeners, Veil } from "../../web/sdk/types.ts";
-import { openSink, openSource, type Picture, type Sink, type Source } from "./media/index.ts";
+import { MAX_BATCH, type Shape } from "../../web/sdk/protocol/limits.ts";
+import type { Input, Listeners, Veil } from "../../web/sdk/types.ts";
+import { type Inputs, openInputs } from "./inputs.ts";
+import { openSink, type Picture, type Sink } from "./media/index.ts";
+import type { Outline } from "./outline.ts";
 import { ProgressBar } from "./progress-bar.ts";
-import { addFrame, createReport, emptyTotals, type Report, type Totals } from "./report.ts";
+import {
+  addFrame,
+  counted,
+  createReport,
+  emptyTotals,
+  type Report,
+  type Totals,
+} from "./report.ts";
+
+/** What the files decide of a job. */
+export type Load = Shape & { batch: number };
 
 export interface FileJob {
-  input: string;
+  inputs: readonly string[];
   output: string;
-  /** The slow part. It is called only once both files are known to be good. */
-  connect(options: Omit<Job, "pipeline"> & Listeners): Promise<Veil>;
+  /** Called once the files are known to be good. */
+  outline(load: Load): Promise<Outline>;
+  /** The slow part. It is called only once the files are known to suit the pipeline. */
+  connect(options: Load & Listeners): Promise<Veil>;
   progressStream: NodeJS.WritableStream;
   signal: AbortSignal;
 }
 
-/** Sends a file's frames through a pipeline, and replaces the output only if all came back. */
+/** Sends files' frames through a pipeline, and replaces the output only if all came back. */
 export async function processFile(job: FileJob): Promise<Report> {
-  let source: Source | undefined;
+  let inputs: Inputs | undefined;
   let sink: Sink | undefined;
   let bar: ProgressBar | undefined;
   let veil: Veil | undefined;
   try {
-    source = await openSource(job.input);
-    sink = await openSink(job.output, source.frameCount);
+    inputs = await openInputs(job.inputs);
+    sink = await openSink(job.output, inputs.frameCount);
     job.signal.throwIfAborted();
 
-    bar = new ProgressBar(source.frameCount, job.progressStream);
-    veil = await job.connect({ ...source.shape, onProgress: (progress) => bar?.update(progress) });
-    const totals = await pumpFrames(source, veil, sink, bar);
+    bar = new ProgressBar(inputs.frameCount, job.progressStream);
+    // The planner gathers only as many frames as pay, and at most `MAX_BATCH.samples`.
+    const load = { ...inputs.shape, batch: Math.min(inputs.frameCount, MAX_BATCH.frames) };
+    const outline = await job.outline(load);
+    checkInputCount(outline.inputs, job.inputs.length);
+    sink.expect(outline.result);
+
+    veil = await job.connect({ ...load, onProgress: (progress) => bar?.update(progress) });
+    const totals = await pumpFrames(inputs, veil, sink, bar);
     job.signal.throwIfAborted();
     await sink.commit();
     return createReport(veil.info, totals);
   } finally {
     bar?.stop();
-    await Promise.allSettled([sink?.close(), veil?.close(), source?.close()]);
+    await Promise.allSettled([sink?.close(), veil?.close(), inputs?.close()]);
   }
 }
 
+function checkInputCount(wanted: number, given: number): void {
+  if (wanted === given) return;
+  const advice = wanted > given ? "give each further one with --with FILE" : "leave out a --with";
+  throw new Error(`the pipeline takes ${counted(wanted, "input")} and got ${given}; ${advice}`);
+}
+
 async function pumpFrames(
-  source: Source,
+  inputs: Inputs,
   veil: Veil,
   sink: Sink,
   bar: ProgressBar,
 ): Promise<Totals> {
-  // The SDK pulls only a few frames ahead of its results, which keeps this queue short.
+  // The SDK pulls only a few batches ahead of its results, which bounds this queue.
   const inFlight: Picture[] = [];
-  async function* frames(): AsyncGenerator<Frame> {
-    for await (const picture of source.pictures()) {
-      inFlight.push(picture);
-      yield picture.frame;
+  async function* frames(): AsyncGenerator<Input> {
+    for await (const { frames, original } of inputs.moments()) {
+      inFlight.push(original);
+      yield frames;
     }
   }
 
   const totals = emptyTotals();
-  bar.setFramesDone(0);
+  bar.setFramesDone(0, veil.info.batch);
   for await (const processed of veil.stream(frames())) {
     addFrame(totals, processed.stats);
-    bar.setFramesDone(totals.frames);
+    bar.setFramesDone(totals.frames, veil.info.batch);
     // Compressing an image takes a time that depends on it, which a later close would reveal.
-    if (totals.frames === source.frameCount) await veil.close();
+    if (totals.frames === inputs.frameCount) await veil.close();
     await sink.write(processed, inFlight.shift() as Picture);
   }
-  if (totals.frames !== source.frameCount) {
-    throw new Error(`${totals.frames} frames came back, and the input had ${source.frameCount}`);
+  if (totals.frames !== inputs.frameCount) {
+    throw new Error(`${totals.frames} frames came back, and the input had ${inputs.frameCount}`);
   }
   return totals;
 }

@@ -7,6 +7,7 @@ export class ProgressBar {
   readonly #bar: SingleBar;
   readonly #frameCount: number;
   #framesDone = 0;
+  #batch = 1;
   #shown = 0;
   #label = "";
 
@@ -35,7 +36,9 @@ export class ProgressBar {
     }
   }
 
-  setFramesDone(count: number): void {
+  /** Progress comes for `batch` frames at a time. */
+  setFramesDone(count: number, batch: number): void {
+    this.#batch = Math.min(batch, this.#frameCount - count);
     this.#framesDone = count;
     this.#showFrames(0);
   }
@@ -45,7 +48,7 @@ export class ProgressBar {
   }
 
   #showFrames(partOfNext: number): void {
-    const fraction = (this.#framesDone + partOfNext) / this.#frameCount;
+    const fraction = (this.#framesDone + partOfNext * this.#batch) / this.#frameCount;
     this.#show("Frames", fraction, `${this.#framesDone} of ${this.#frameCount}`);
   }
 

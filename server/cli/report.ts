@@ -25,15 +25,21 @@ export function addFrame(totals: Totals, stats: FrameStats): void {
 }
 
 export function createReport({ lane, engine, backend, keyBytes }: Info, totals: Totals): Report {
-  return { lane, engine, backend, keyBytes, ...totals };
+  // Frames that travel together each report a share of the bytes, which need not be whole.
+  const [bytesUp, bytesDown] = [totals.bytesUp, totals.bytesDown].map(Math.round);
+  return { lane, engine, backend, keyBytes, ...totals, bytesUp, bytesDown };
 }
 
 export function summarise(report: Report, output: string): string {
   const { frames, bytesUp, bytesDown, keyBytes } = report;
   return (
-    `Wrote ${output}: ${frames} ${frames === 1 ? "frame" : "frames"}, ${formatBytes(bytesUp)} up, ` +
+    `Wrote ${output}: ${counted(frames, "frame")}, ${formatBytes(bytesUp)} up, ` +
     `${formatBytes(bytesDown)} down, ${formatBytes(keyBytes)} of keys`
   );
+}
+
+export function counted(count: number, one: string, many = `${one}s`): string {
+  return `${count} ${count === 1 ? one : many}`;
 }
 
 export function formatBytes(bytes: number): string {

@@ -1,19 +1,22 @@
 import { once } from "node:events";
 import type { EngineName } from "../index.ts";
 import { listen } from "./listen.ts";
+import { loadPipelines } from "./pipelines-file.ts";
 
 export interface ServeOptions {
   port: number;
   host: string;
   engine?: EngineName;
   workers?: number;
+  pipelines?: string;
   allowOrigin?: string[];
 }
 
 /** `veilcast serve`: serves until the signal aborts. */
 export async function serve(options: ServeOptions, signal: AbortSignal): Promise<void> {
   const { host, port, engine, workers, allowOrigin: allowOrigins } = options;
-  const server = await listen({ host, port }, { engine, workers, allowOrigins });
+  const pipelines = await loadPipelines(options.pipelines);
+  const server = await listen({ host, port }, { engine, workers, pipelines, allowOrigins });
   if (!signal.aborted) {
     console.log(`Veilcast is serving at ${server.url}`);
     await once(signal, "abort");

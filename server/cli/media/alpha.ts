@@ -1,13 +1,19 @@
-import sharp from "sharp";
-import type { Picture, Size } from "./types.ts";
+import type { Picture, ResultFormat } from "./types.ts";
 
-/** A picture's alpha plane, if it has one, stretched to the size that the pipeline gave back. */
-export async function fitAlpha(picture: Picture, size: Size): Promise<Uint8Array | undefined> {
-  const { width, height } = picture.frame;
-  if (!picture.alpha || (size.width === width && size.height === height)) return picture.alpha;
-  return sharp(picture.alpha, { raw: { width, height, channels: 1 } })
-    .resize(size.width, size.height, { fit: "fill" })
-    .toColourspace("b-w")
-    .raw()
-    .toBuffer();
+/** A picture's alpha plane, if it has one, cropped and pooled as the pipeline did its colours. */
+export function fitAlpha({ frame, alpha }: Picture, result: ResultFormat): Uint8Array | undefined {
+  const { width, height, cells } = result;
+  if (!alpha || (width === frame.width && height === frame.height)) return alpha;
+  const within = (at: number, length: number): number => Math.min(Math.max(at, 0), length - 1);
+  return new Uint8Array(width * height).map((_, pixel) => {
+    const left = cells.x + (pixel % width) * cells.step;
+    const top = cells.y + Math.floor(pixel / width) * cells.step;
+    let sum = 0;
+    for (let y = top; y < top + cells.step; y++) {
+      for (let x = left; x < left + cells.step; x++) {
+        sum += alpha[within(y, frame.height) * frame.width + within(x, frame.width)];
+      }
+    }
+    return Math.round(sum / cells.step ** 2);
+  });
 }

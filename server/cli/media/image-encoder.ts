@@ -1,7 +1,7 @@
 import sharp, { type Channels } from "sharp";
 import type { Frame } from "../../../web/sdk/types.ts";
 import { fitAlpha } from "./alpha.ts";
-import type { Encoder } from "./types.ts";
+import type { Encoder, ResultFormat } from "./types.ts";
 
 const SETTINGS = {
   png: { palette: false },
@@ -10,12 +10,16 @@ const SETTINGS = {
   jpeg: { quality: 95, chromaSubsampling: "4:4:4" },
 };
 
-export function createImageEncoder(format: keyof typeof SETTINGS): Encoder {
+export type ImageFormatName = keyof typeof SETTINGS;
+
+export function createImageEncoder(format: ImageFormatName, result: ResultFormat): Encoder {
+  // A second or fourth channel is the result's own alpha.
+  const takesAlpha = format !== "jpeg" && result.channels % 2 === 1;
   return async (processed, original) => {
-    const alpha = format === "jpeg" ? undefined : await fitAlpha(original, processed);
+    const alpha = takesAlpha ? fitAlpha(original, result) : undefined;
     const { width, height, channels, data } = alpha ? appendChannel(processed, alpha) : processed;
     return sharp(data, { raw: { width, height, channels: channels as Channels } })
-      .toColourspace(processed.channels === 1 ? "b-w" : "srgb")
+      .toColourspace(result.channels < 3 ? "b-w" : "srgb")
       .toFormat(format, SETTINGS[format])
       .toBuffer();
   };

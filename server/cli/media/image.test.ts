@@ -5,6 +5,7 @@ import { crc32, deflateSync } from "node:zlib";
 import fc from "fast-check";
 import sharp from "sharp";
 import { afterAll, describe, expect, test } from "vitest";
+import { formatLike } from "../testing/results.ts";
 import { openSink, openSource } from "./index.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "veilcast-image-"));
@@ -19,6 +20,7 @@ async function read(bytes, name = "in.png") {
 async function write(name, picture, processed = picture.frame) {
   const sink = await openSink(join(folder, name), 1);
   try {
+    sink.expect(formatLike(processed));
     await sink.write(processed, picture);
     await sink.commit();
   } finally {
@@ -181,14 +183,26 @@ describe("writing", () => {
     expect(worstError(frame.data, [200, 100, 50])).toBeLessThanOrEqual(2);
   });
 
-  test("size and channels follow the result, and alpha is stretched to fit", async () => {
+  test("size and channels follow the result", async () => {
     const result = { width: 2, height: 1, channels: 1, data: Uint8Array.of(5, 6) };
     const again = await read(await write("out.png", translucent, result));
     expect(again).toEqual({ frame: result, alpha: Uint8Array.of(9, 9) });
   });
 
-  test("a result that is neither grey nor RGB is refused", async () => {
-    const result = { width: 1, height: 1, channels: 2, data: Uint8Array.of(5, 6) };
-    await expect(write("out.png", translucent, result)).rejects.toThrow("2 channels");
+  test.each([
+    ["png", [5, 60], [5]],
+    ["png", [5, 6, 7, 60], [5, 6, 7]],
+    ["webp", [5, 60], [5, 5, 5]],
+    ["webp", [5, 6, 7, 60], [5, 6, 7]],
+  ])("in %s, the result %j brings its own alpha", async (format, samples, colours) => {
+    const result = {
+      width: 1,
+      height: 1,
+      channels: samples.length,
+      data: Uint8Array.from(samples),
+    };
+    const bytes = await write(`out.${format}`, translucent, result);
+    const { frame, alpha } = await read(bytes, `in.${format}`);
+    expect([[...frame.data], [...alpha]]).toEqual([colours, [60]]);
   });
 });

@@ -1,4 +1,4 @@
-import type { Frame } from "../../../web/sdk/types.ts";
+import type { Frame, Info } from "../../../web/sdk/types.ts";
 import type { Y4mHeader } from "./y4m-header.ts";
 
 export interface Size {
@@ -10,7 +10,6 @@ export type Shape = Omit<Frame, "data">;
 
 /** One frame of the input. Only `frame` goes to the server; the rest waits here for the result. */
 export interface Picture {
-  /** Grey or RGB. */
   frame: Frame;
   alpha?: Uint8Array;
   /** The frame as a Y4M file held it. */
@@ -25,5 +24,15 @@ export interface Source {
   close(): Promise<void>;
 }
 
+/** What every result of a job is like. */
+export type ResultFormat = Info["result"] & {
+  errorBound: number;
+  /** Each pixel stands for a square of the input: `step` pixels a side, the first at (x, y). */
+  cells: { x: number; y: number; step: number };
+};
+
+/** `values` holds a result that is not bytes. */
+export type Result = Frame & { values?: Frame["data"] };
+
 /** Gives the next bytes of the output file, from a processed frame and the picture it came from. */
-export type Encoder = (processed: Frame, original: Picture) => Promise<Uint8Array>;
+export type Encoder = (processed: Result, original: Picture) => Promise<Uint8Array>;

@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
+import { formatLike } from "../testing/results.ts";
 import { openSource } from "./index.ts";
 import { createY4mEncoder } from "./y4m-encoder.ts";
 
@@ -24,10 +25,10 @@ async function read(bytes) {
 }
 
 async function transform(bytes, pipeline) {
-  const encode = createY4mEncoder();
+  const pictures = await read(bytes);
+  const encode = createY4mEncoder(formatLike(pipeline(pictures[0].frame)));
   const parts = [];
-  for (const picture of await read(bytes))
-    parts.push(await encode(pipeline(picture.frame), picture));
+  for (const picture of pictures) parts.push(await encode(pipeline(picture.frame), picture));
   return Buffer.concat(parts);
 }
 
@@ -136,13 +137,7 @@ describe("the header follows the result", () => {
 
   test("an image gets a whole header", async () => {
     const expected = y4m("W1 H1 F25:1 Ip A1:1 C444 XCOLORRANGE=LIMITED", [235, 128, 128]);
-    expect(await createY4mEncoder()(white, { frame: white })).toEqual(expected);
-  });
-
-  test("frames that differ are refused", async () => {
-    const encode = createY4mEncoder();
-    await encode(white, { frame: white });
-    await expect(encode(grey, { frame: white })).rejects.toThrow("differ in size or channels");
+    expect(await createY4mEncoder(formatLike(white))(white, { frame: white })).toEqual(expected);
   });
 });
 

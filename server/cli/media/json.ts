@@ -1,0 +1,56 @@
+/** Frames as JSON, which unlike the other formats holds real numbers. */
+import { readFile } from "node:fs/promises";
+import * as v from "valibot";
+import { checkShape } from "../../../web/sdk/protocol/limits.ts";
+import { counted } from "../report.ts";
+import type { Encoder, ResultFormat, Source } from "./types.ts";
+
+const Frames = v.object({
+  width: v.number(),
+  height: v.number(),
+  channels: v.optional(v.number(), 1),
+  frames: v.array(v.array(v.number())),
+});
+
+export async function openJson(path: string): Promise<Source> {
+  const parsed = v.safeParse(Frames, JSON.parse(await readFile(path, "utf8")), {
+    abortEarly: true,
+  });
+  if (!parsed.success) {
+    const where = v.getDotPath(parsed.issues[0]) ?? "it";
+    throw new Error(
+      `${where} does not fit the form {"width": 2, "height": 1, "frames": [[0.5, 1]]}`,
+    );
+  }
+  const { frames, ...shape } = parsed.output;
+  checkShape(shape);
+  if (frames.length === 0) throw new Error("it has no frames");
+  const samples = shape.width * shape.height * shape.channels;
+  const odd = frames.findIndex(({ length }) => length !== samples);
+  if (odd >= 0)
+    throw new Error(`frame ${odd + 1} has ${counted(frames[odd].length, "value")}, not ${samples}`);
+
+  // Every pipeline takes bytes, and only one with a range takes other numbers.
+  const isBytes = frames.every((values) => values.every((value) => value === (value & 255)));
+  return {
+    shape,
+    frameCount: frames.length,
+    async *pictures() {
+      for (const values of frames) {
+        yield { frame: { ...shape, data: new (isBytes ? Uint8Array : Float64Array)(values) } };
+      }
+    },
+    async close() {},
+  };
+}
+
+/** Writes a frame to a line, so that memory does not grow with the clip. */
+export function createJsonEncoder(result: ResultFormat, frameCount: number): Encoder {
+  const { width, height, channels, errorBound } = result;
+  const head = `${JSON.stringify({ width, height, channels, errorBound }).slice(0, -1)},"frames":[`;
+  let written = 0;
+  return async ({ data, values = data }) => {
+    const before = written++ === 0 ? head : ",";
+    return Buffer.from(`${before}\n[${values.join(",")}]${written === frameCount ? "\n]}\n" : ""}`);
+  };
+}

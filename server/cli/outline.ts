@@ -1,0 +1,54 @@
+import { endpoint } from "../../web/sdk/address.ts";
+import { VeilcastError } from "../../web/sdk/errors.ts";
+import { encodeControl } from "../../web/sdk/protocol/control.ts";
+import type { Shape } from "../../web/sdk/protocol/limits.ts";
+import type { Manifest } from "../../web/sdk/protocol/manifest.ts";
+import { Link } from "../../web/sdk/session/link.ts";
+import { Terms } from "../../web/sdk/session/terms.ts";
+import type { Job } from "../../web/sdk/types.ts";
+import { loadWasm } from "../../web/sdk/wasm.ts";
+import { loadScheme, type PresetName } from "../scheme.ts";
+import type { ResultFormat } from "./media/types.ts";
+
+/** What a job takes and gives. */
+export interface Outline {
+  inputs: number;
+  result: ResultFormat;
+}
+
+/** Asks on a connection of its own, since `connect` goes straight on to make and send keys. */
+export async function askOutline(
+  server: string,
+  job: Job & Shape,
+  signal: AbortSignal,
+): Promise<Outline> {
+  await loadWasm();
+  signal.throwIfAborted();
+  const ignore = (): void => {};
+  const link = new Link(endpoint(server, "stream").href, ignore, ignore);
+  const close = (): void => link.fail(new VeilcastError("closed", "The connection is closed."));
+  signal.addEventListener("abort", close);
+  try {
+    await link.opened;
+    link.send(encodeControl({ type: "job", ...job }));
+    const answer = await link.expect("accepted", "refused");
+    if (answer.type === "refused") throw new VeilcastError(answer.code, answer.message);
+    return await outlineOf(job, answer.manifest);
+  } finally {
+    signal.removeEventListener("abort", close);
+    close();
+  }
+}
+
+export async function outlineOf(job: Job & Shape, manifest: Manifest): Promise<Outline> {
+  const { preset, inputs, tiling, result, errorBound } = manifest;
+  const { degree } = await loadScheme(preset as PresetName);
+  const { x, y, step } = result.form === "numbers" ? tiling.area : result.view;
+  // A result's pixel lies at the middle of the window that it was computed from.
+  const cells = {
+    x: x + Math.floor((tiling.window.width - step + 1) / 2),
+    y: y + Math.floor((tiling.window.height - step + 1) / 2),
+    step,
+  };
+  return { inputs, result: { ...new Terms(job, manifest, degree).result, errorBound, cells } };
+}
