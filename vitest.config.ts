@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 
-const FOLDERS = "{bench,scripts,server,web}";
+const FOLDERS = "{bench,examples,scripts,server,web}";
 const OPENFHE_TESTS = `${FOLDERS}/**/*.openfhe.test.ts`;
 const FIVE_MINUTES = 300_000;
 
