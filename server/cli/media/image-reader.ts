@@ -18,11 +18,12 @@ export async function openImage(path: string): Promise<Source> {
   const shape = { ...size, channels: space === "b-w" || space === "grey16" ? 1 : 3 };
   checkShape(shape);
 
-  image.toColourspace("srgb").ensureAlpha().raw();
-  const rgba = await image.toBuffer().catch(failure("it is damaged or truncated"));
+  image.toColourspace("srgb").raw();
+  const pixels = await image.toBuffer().catch(failure("it is damaged or truncated"));
+  const stride = hasAlpha ? 4 : 3;
   const picture: Picture = {
-    frame: { ...shape, data: pickChannels(rgba, 0, shape.channels) },
-    alpha: hasAlpha ? pickChannels(rgba, 3, 1) : undefined,
+    frame: { ...shape, data: pickChannels(pixels, stride, 0, shape.channels) },
+    alpha: hasAlpha ? pickChannels(pixels, stride, 3, 1) : undefined,
   };
   return {
     shape,
@@ -34,10 +35,11 @@ export async function openImage(path: string): Promise<Source> {
   };
 }
 
-function pickChannels(rgba: Uint8Array, first: number, count: number): Uint8Array {
-  const picked = new Uint8Array((rgba.length / 4) * count);
-  for (let from = first, to = 0; to < picked.length; from += 4) {
-    for (let channel = 0; channel < count; channel++) picked[to++] = rgba[from + channel];
+function pickChannels(pixels: Buffer, stride: number, first: number, count: number): Uint8Array {
+  if (count === stride) return new Uint8Array(pixels.buffer, pixels.byteOffset, pixels.length);
+  const picked = new Uint8Array((pixels.length / stride) * count);
+  for (let from = first, to = 0; to < picked.length; from += stride) {
+    for (let channel = 0; channel < count; channel++) picked[to++] = pixels[from + channel];
   }
   return picked;
 }
