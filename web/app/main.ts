@@ -1,37 +1,39 @@
-import { connect, listPipelines, type PipelineInfo, VeilcastError } from "veilcast";
+import { connect, listPipelines, type PipelineInfo } from "veilcast";
 import { DEFAULT_PIPELINE, readStart } from "./settings.ts";
 import { feedFrom } from "./sources/feed.ts";
 import { SourceSwitcher } from "./sources/switcher.ts";
 import { RateMeter } from "./stream/rate-meter.ts";
 import { type Phase, Streamer } from "./stream/streamer.ts";
 import { byId } from "./view/dom.ts";
-import { JobControls } from "./view/job-controls.ts";
+import { KeyProgress } from "./view/keys.ts";
 import { clearNotice, showNotice } from "./view/notice.ts";
 import { Panes } from "./view/panes.ts";
 import { Preview } from "./view/preview.ts";
 import { type FrameCost, showBank, showCost, showInfo, showRate } from "./view/readings.ts";
+import { showServerNotice } from "./view/server-notice.ts";
+import { SettingsControls } from "./view/settings-controls.ts";
 import { SourceControls } from "./view/source-controls.ts";
-import { beginStartup, endStartup, showStartupProgress } from "./view/startup.ts";
-import { showFrameProgress, showStatus } from "./view/status.ts";
+import { activityOf, showFrameProgress, showStatus } from "./view/status.ts";
 import { WirePane } from "./view/wire.ts";
 
-/** Figures that changed with every frame of fast video would be unreadable. */
+/** At the pace of fast video, figures would be unreadable and the ciphertext would strobe. */
 const READINGS_INTERVAL_MS = 200;
 
 const start = readStart(location.search);
 const panes = new Panes();
 const wire = new WirePane();
 const preview = new Preview();
+const keys = new KeyProgress();
 const meter = new RateMeter();
 let cost: FrameCost | undefined;
 
-const streamer = new Streamer(start.job, {
+const streamer = new Streamer(start.settings, {
   onPhase: showPhase,
   onBank: showBank,
   onCiphertext: (message) => wire.record(message),
   onProgress(progress) {
     if (progress.stage === "frame") showFrameProgress(progress);
-    else showStartupProgress(progress);
+    else keys.record(progress);
   },
   onResult(shot, result) {
     const now = performance.now();
@@ -43,8 +45,8 @@ const streamer = new Streamer(start.job, {
   },
 });
 
-const jobControls = new JobControls(start.job, (job) => {
-  streamer.setJob(job);
+const controls = new SettingsControls(start.settings, (settings) => {
+  streamer.setSettings(settings);
   forgetResults();
 });
 
@@ -62,16 +64,18 @@ function openConnection(): void {
 }
 
 async function offerPipelines(): Promise<void> {
-  const pipelines = await listPipelines(location.href);
+  const pipelines = (await listPipelines(location.href)).filter(({ inputs }) => inputs === 1);
   const named = (name: string): PipelineInfo | undefined =>
     pipelines.find((pipeline) => pipeline.name === name);
-  const wanted = jobControls.job.pipeline;
+  const wanted = controls.settings.pipeline;
   const chosen = named(wanted) ?? named(DEFAULT_PIPELINE) ?? pipelines.at(0);
-  if (!chosen) throw new Error("It offers no pipelines.");
+  if (!chosen) throw new Error("The server offers no pipeline that takes one frame.");
   if (chosen.name !== wanted && wanted !== DEFAULT_PIPELINE) {
-    complain(`This server has no pipeline called “${wanted}”, so it runs ${chosen.name}.`);
+    complain(
+      `This server has no pipeline called “${wanted}” that takes one frame, so the page runs ${chosen.name}.`,
+    );
   }
-  jobControls.offer(pipelines, chosen);
+  controls.offer(pipelines, chosen);
 }
 
 function complain(complaint: string): void {
@@ -89,19 +93,12 @@ function showComplaints(): void {
 }
 
 function showPhase(phase: Phase, error?: unknown): void {
-  if (phase === "connecting") beginStartup();
-  else endStartup();
-  if (phase === "connecting" || phase === "lost") showBank(undefined);
-  if (phase === "lost" || phase === "refused") {
-    showNotice("server", {
-      title: phase === "lost" ? "Processing has stopped." : "The server refused these settings.",
-      message: error instanceof Error ? error.message : String(error),
-      actions: { Reconnect: openConnection },
-    });
-    byId("server-notice").dataset.code = error instanceof VeilcastError ? error.code : "";
-  } else {
-    clearNotice("server");
+  if (phase === "connecting" || phase === "lost") {
+    keys.reset();
+    showBank(undefined);
   }
+  if (streamer.info) controls.follow(streamer.info.lane);
+  showServerNotice(phase, error, controls, openConnection);
   showInfo(streamer.info);
   forgetResults();
 }
@@ -116,7 +113,10 @@ function forgetResults(): void {
 
 function showReadings(): void {
   const now = performance.now();
-  showStatus(streamer, switcher.source, now);
+  const activity = activityOf(streamer, switcher.source, keys.underWay);
+  showStatus(activity, streamer, now);
+  keys.show(streamer.info, activity === "keying");
+  wire.paint();
   showCost(cost);
   showRate(switcher.source?.still ? undefined : meter.perSecond(now));
 }
@@ -124,8 +124,7 @@ function showReadings(): void {
 function animate(): void {
   requestAnimationFrame(animate);
   streamer.poll();
-  wire.paint();
-  if (!streamer.paused) preview.paint();
+  if (!streamer.paused && streamer.info?.lane !== "live") preview.paint();
 }
 
 byId("pause").addEventListener("click", () => {

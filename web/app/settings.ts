@@ -1,7 +1,22 @@
 import type { Job, Lane } from "veilcast";
 import type { Size } from "./frames/crop.ts";
 
-export const DEFAULT_PIPELINE = "edges";
+export interface Shape extends Size {
+  channels: number;
+}
+
+/** What the user has chosen. */
+export interface Settings {
+  pipeline: string;
+  /** Without one, the server picks the live lane if the pipeline can run on it. */
+  lane?: Lane;
+  clientAided?: boolean;
+  /** A shape for each lane, since a frame that takes one a moment takes the other a minute. */
+  shapes: Record<Lane, Shape>;
+}
+
+/** Linear, so it runs before there are any keys, and its effect is plain to see. */
+export const DEFAULT_PIPELINE = "invert";
 
 /** With a one-pixel halo, two strips of 128 slots: one full ciphertext, and the fewest rotations. */
 export const DEFAULT_SIZE: Size = { width: 252, height: 124 };
@@ -11,14 +26,15 @@ export const FRAME_SIZES: Size[] = [
   DEFAULT_SIZE,
   { width: 378, height: 186 },
   { width: 504, height: 248 },
+  { width: 640, height: 480 },
 ];
 
-const LANES: Lane[] = ["boot"];
+export const LANES: Lane[] = ["live", "boot"];
 const SOURCES = ["sample", "camera"] as const;
 
 export interface Start {
   source: (typeof SOURCES)[number];
-  job: Job;
+  settings: Settings;
   /** A sentence for each parameter that had to be ignored. */
   complaints: string[];
 }
@@ -38,9 +54,11 @@ export function readStart(search: string): Start {
   const source = oneOf("source", SOURCES) ?? "sample";
   const lane = oneOf("lane", LANES);
   const pipeline = query.get("pipeline") || DEFAULT_PIPELINE;
-  return {
-    source,
-    job: { pipeline, ...DEFAULT_SIZE, channels: 1, ...(lane && { lane }) },
-    complaints,
-  };
+  const shapes = { live: { ...DEFAULT_SIZE, channels: 3 }, boot: { ...DEFAULT_SIZE, channels: 1 } };
+  return { source, settings: { pipeline, lane, shapes }, complaints };
+}
+
+/** The job to ask for, with frames shaped for the lane that it is expected to run on. */
+export function jobFor({ shapes, ...choices }: Settings, expected: Lane): Job {
+  return { ...choices, ...shapes[expected] };
 }

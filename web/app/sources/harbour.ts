@@ -8,6 +8,8 @@ type Pen = CanvasRenderingContext2D;
 export const HARBOUR_SIZE: Size = { width: 252, height: 124 };
 
 const { width: WIDTH, height: HEIGHT } = HARBOUR_SIZE;
+/** Sky and water go on this far, to fill taller frames. */
+const BLEED = HEIGHT;
 const HORIZON = 96;
 const SUN_X = 105;
 const TURN = 2 * Math.PI;
@@ -51,7 +53,7 @@ function drawSky(pen: Pen, seconds: number): void {
   sky.addColorStop(0.75, "#c2417a");
   sky.addColorStop(1, "#ffa55c");
   pen.fillStyle = sky;
-  pen.fillRect(0, 0, WIDTH, HEIGHT);
+  pen.fillRect(0, -BLEED, WIDTH, HEIGHT + BLEED);
   pen.fillStyle = CREAM;
   for (let star = 1; star <= 30; star++) {
     pen.globalAlpha = 0.6 + 0.4 * Math.sin(seconds * 1.3 + star);
@@ -113,7 +115,7 @@ function drawWater(pen: Pen, seconds: number): void {
   water.addColorStop(0, "#123a63");
   water.addColorStop(1, NIGHT);
   pen.fillStyle = water;
-  pen.fillRect(0, HORIZON, WIDTH, HEIGHT - HORIZON);
+  pen.fillRect(0, HORIZON, WIDTH, HEIGHT - HORIZON + BLEED);
   for (let row = 0; row < 6; row++) {
     const y = HORIZON + 3 + row * 4;
     const half = 21 - 2 * row + 4 * Math.sin(seconds * 1.7 + row * 2.1);

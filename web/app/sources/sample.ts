@@ -1,4 +1,3 @@
-import { centreCrop } from "../frames/crop.ts";
 import { drawHarbour, HARBOUR_SIZE } from "./harbour.ts";
 import { FRAME_RATE, type Source } from "./source.ts";
 
@@ -11,11 +10,11 @@ export async function openSample(): Promise<Source> {
     still: false,
     position,
     paint(context) {
-      const crop = centreCrop(HARBOUR_SIZE, context.canvas);
-      const scale = context.canvas.width / crop.width;
+      const { width, height } = context.canvas;
+      const scale = width / HARBOUR_SIZE.width;
       context.save();
       context.scale(scale, scale);
-      context.translate(-crop.x, -crop.y);
+      context.translate(0, (height / scale - HARBOUR_SIZE.height) / 2);
       drawHarbour(context, position() / FRAME_RATE);
       context.restore();
     },

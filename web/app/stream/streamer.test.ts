@@ -1,29 +1,42 @@
 import { setImmediate as settle } from "node:timers/promises";
+import { VeilcastError } from "veilcast";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Streamer } from "./streamer.ts";
 
-const job = (pipeline) => ({ pipeline, width: 1, height: 1 });
-const still = (name) => ({ name, position: () => 0, capture: () => ({}) });
+const shapes = { live: { width: 8 }, boot: { width: 2 } };
+const running = (pipeline, lane) => ({ pipeline, lane, shapes });
+const still = (name) => ({ name, position: () => 0, capture: (shape) => shape });
+
+function infoFor({ pipeline, lane = pipeline === "edges" ? "boot" : "live", width }) {
+  if (pipeline === "unknown") throw new VeilcastError("unknown-pipeline", "No such pipeline");
+  return { pipeline, lane, width, preset: pipeline === "precise" ? "deep" : "video" };
+}
 
 /** A streamer on a server that answers each frame with the name of the pipeline that it ran. */
-function rig() {
+function rig(settings = running("invert")) {
   const shown = [];
   const configured = [];
   const connections = [];
-  const streamer = new Streamer(job("edges"), {
+  const sendKeys = vi.fn(async () => {});
+  const streamer = new Streamer(settings, {
     onPhase() {},
-    onResult: (shot, ran) => shown.push(`${shot.feedName}: ${shot.pipeline} is ${ran}`),
+    onResult: (shot, ran) => shown.push(`${shot.feedName}: ${shot.info.pipeline} is ${ran}`),
   });
   async function connect(options) {
     connections.push(options);
-    let running = options.pipeline;
     return {
-      process: () => settle(running),
-      async configure({ pipeline }) {
-        configured.push(pipeline);
+      info: infoFor(options),
+      sendKeys,
+      async process({ width }) {
+        if (width !== this.info.width || this.info.pipeline === "fractions") {
+          throw new VeilcastError("bad-frame", "The frame does not suit the job");
+        }
+        return settle(this.info.pipeline);
+      },
+      async configure(asked) {
+        configured.push(asked.pipeline);
         await settle();
-        if (pipeline === "unknown") throw new Error("No such pipeline");
-        running = pipeline;
+        this.info = infoFor(asked);
       },
     };
   }
@@ -34,22 +47,22 @@ function rig() {
     }
   }
   streamer.setFeed(still("photo"));
-  return { streamer, connect, run, shown, configured, connections };
+  return { streamer, connect, run, shown, configured, connections, sendKeys };
 }
 
 test("a still image is processed once for each setting", async () => {
   const { streamer, connect, run, shown } = rig();
   await streamer.open(connect);
   await run();
-  streamer.setJob(job("blur"));
+  streamer.setSettings(running("blur"));
   await run();
-  expect(shown).toEqual(["photo: edges is edges", "photo: blur is blur"]);
+  expect(shown).toEqual(["photo: invert is invert", "photo: blur is blur"]);
 });
 
 test("quick changes skip to the last, and only its result is shown", async () => {
   const { streamer, connect, run, shown, configured } = rig();
   await streamer.open(connect);
-  for (const name of ["blur", "invert", "identity", "sharpen"]) streamer.setJob(job(name));
+  for (const name of ["blur", "invert", "identity", "sharpen"]) streamer.setSettings(running(name));
   await run();
   expect(configured).toEqual(["blur", "sharpen"]);
   expect(shown).toEqual(["photo: sharpen is sharpen"]);
@@ -58,19 +71,41 @@ test("quick changes skip to the last, and only its result is shown", async () =>
 test("a change made while connecting is applied before the first frame", async () => {
   const { streamer, connect, run, shown } = rig();
   await streamer.open((options) => {
-    streamer.setJob(job("blur"));
+    streamer.setSettings(running("blur"));
     return connect(options);
   });
   await run();
   expect(shown).toEqual(["photo: blur is blur"]);
 });
 
-test("frames from a replaced feed are not shown", async () => {
-  const { streamer, connect, run, shown } = rig();
+test("a replaced feed's frames are neither shown nor remembered", async () => {
+  const { streamer, connect, run, shown, configured } = rig();
   await streamer.open(connect);
   streamer.setFeed(still("scan"));
   await run();
-  expect(shown).toEqual(["scan: edges is edges"]);
+  expect(shown).toEqual(["scan: invert is invert"]);
+  expect(configured).toEqual(["invert"]);
+});
+
+test("frames take the shape of the lane that the server picks", async () => {
+  const { streamer, connect, run, shown } = rig(running("edges"));
+  await streamer.open(connect);
+  await run();
+  expect(streamer.info).toMatchObject({ lane: "boot", width: 2 });
+  streamer.setSettings(running("blur"));
+  await run();
+  expect(streamer.info).toMatchObject({ lane: "live", width: 8 });
+  expect(shown).toEqual(["photo: edges is edges", "photo: blur is blur"]);
+});
+
+test.each([
+  ["go ahead on the live lane", running("blur"), 1],
+  ["stay if the user insists on the live lane", running("blur", "live"), 0],
+  ["of the deep preset wait until they are needed", running("precise"), 0],
+])("keys %s", async (_, settings, times) => {
+  const { streamer, connect, sendKeys } = rig(settings);
+  await streamer.open(connect);
+  expect(sendKeys).toHaveBeenCalledTimes(times);
 });
 
 test("frames leave apart, though the server answers them in pairs", async () => {
@@ -81,6 +116,7 @@ test("frames leave apart, though the server answers them in pairs", async () => 
   const [sentAt, waiting] = [[], []];
   streamer.setFeed({ name: "camera", position: () => now, capture: () => ({}) });
   await streamer.open(async () => ({
+    info: { lane: "live" },
     process() {
       sentAt.push(now);
       return new Promise((resolve) => waiting.push(resolve));
@@ -105,22 +141,31 @@ test("nothing is sent while paused", async () => {
   expect(shown).toHaveLength(1);
 });
 
-test("a refused job sends nothing, and the next job uses the same connection", async () => {
+test.each(["unknown", "fractions"])("after %s is refused, the connection stands", async (name) => {
   const { streamer, connect, run, shown, connections } = rig();
   await streamer.open(connect);
-  streamer.setJob(job("unknown"));
+  streamer.setSettings(running(name));
   await run();
   expect(streamer.phase).toBe("refused");
-  streamer.setJob(job("blur"));
+  streamer.setSettings(running("blur"));
   await run();
   expect(shown).toEqual(["photo: blur is blur"]);
   expect(connections).toHaveLength(1);
 });
 
+test("after a first job is refused, other settings connect again", async () => {
+  const { streamer, connect, run, shown } = rig(running("unknown"));
+  await streamer.open(connect);
+  expect(streamer.phase).toBe("refused");
+  streamer.setSettings(running("blur"));
+  await run();
+  expect(shown).toEqual(["photo: blur is blur"]);
+});
+
 test("a lost connection is closed, and cannot disturb the next", async () => {
   const { streamer, connect, run, shown, connections } = rig();
   await streamer.open(connect);
-  streamer.setJob(job("blur"));
+  streamer.setSettings(running("blur"));
   connections[0].onError(new Error("Gone"));
   await run();
   expect(streamer.phase).toBe("lost");

@@ -1,29 +1,45 @@
-import type { ConnectOptions, Frame, Info, Job, Listeners, ProcessedFrame, Veil } from "veilcast";
+import {
+  type ConnectOptions,
+  type ErrorCode,
+  type Frame,
+  type Info,
+  type Listeners,
+  type ProcessedFrame,
+  type Veil,
+  VeilcastError,
+} from "veilcast";
+import { jobFor, type Settings, type Shape } from "../settings.ts";
 import { Pacer } from "./pacer.ts";
 import { Pump } from "./pump.ts";
 
 /** One frame for each core of a small server; more would only add latency. */
 const FRAMES_IN_FLIGHT = 2;
 
+/** The preset whose keys are small enough to send before anything needs them. */
+const PRESET_KEYED_AHEAD = "video";
+
+/** Failures that other settings can mend. */
+const REFUSALS: ErrorCode[] = ["unknown-pipeline", "cannot-plan", "needs-client-aid", "bad-frame"];
+
 /** Where frames come from. */
 export interface Feed {
   readonly name: string;
   /** Changes whenever there is a new picture, so a still image is sent only once. */
   position(): number;
-  capture(job: Job): Frame;
+  capture(shape: Shape): Frame;
 }
 
 /** A frame on its way, with the labels that were true when it was captured. */
 export interface Shot {
   frame: Frame;
-  pipeline: string;
+  info: Info;
   feedName: string;
   sentAt: number;
   /** The count of setting changes at the time. */
   revision: number;
 }
 
-/** `refused`: the connection stands, but the server would not take the job. */
+/** `refused`: the settings cannot run, and others may. */
 export type Phase = "connecting" | "configuring" | "ready" | "refused" | "lost";
 
 export interface StreamerListeners extends Omit<Listeners, "onError"> {
@@ -37,15 +53,17 @@ interface Link {
   veil: Veil;
   signal: AbortSignal;
   pump: Pump<Shot, ProcessedFrame>;
-  /** The job that the server last accepted; none after a refusal. */
-  job?: Job;
+  /** The settings that the server last accepted; none after a refusal. */
+  settings?: Settings;
+  /** Whether frames have gone since then, which pipelines such as `motion` remember. */
+  hasHistory?: boolean;
 }
 
 /** Keeps one connection running the latest settings on the latest frames. */
 export class Streamer {
   readonly #listeners: StreamerListeners;
-  readonly #pacer = new Pacer(FRAMES_IN_FLIGHT);
-  #job: Job;
+  #pacer = new Pacer(FRAMES_IN_FLIGHT);
+  #settings: Settings;
   #feed?: Feed;
   #paused = false;
   #phase: Phase = "connecting";
@@ -53,9 +71,10 @@ export class Streamer {
   #sentPosition?: number;
   #abort?: AbortController;
   #link?: Link;
+  #reopen?: () => Promise<void>;
 
-  constructor(job: Job, listeners: StreamerListeners) {
-    this.#job = job;
+  constructor(settings: Settings, listeners: StreamerListeners) {
+    this.#settings = settings;
     this.#listeners = listeners;
   }
 
@@ -77,21 +96,25 @@ export class Streamer {
   }
 
   /**
-   * Connects afresh, dropping any earlier connection. `prepare` runs first and may change the job;
-   * if it fails, so does the connection.
+   * Connects afresh, dropping any earlier connection. `prepare` runs first and may change the
+   * settings; if it fails, so does the connection.
    */
   async open(connect: Connect, prepare?: () => Promise<void>): Promise<void> {
     this.#disconnect();
+    this.#reopen = () => this.open(connect);
     this.#abort = new AbortController();
     const { signal } = this.#abort;
     this.#enter("connecting");
     try {
       await prepare?.();
       signal.throwIfAborted();
-      const job = this.#job;
+      const settings = this.#settings;
+      const expected = settings.lane ?? "live";
+      const job = jobFor(settings, expected);
       const veil = await connect({ ...job, ...this.#listenersUntil(signal), signal });
       signal.throwIfAborted();
-      this.#link = { veil, signal, job, pump: this.#pumpInto(veil, signal) };
+      this.#link = { veil, signal, pump: this.#pumpInto(veil, signal) };
+      if (veil.info.lane === expected) this.#link.settings = settings;
       this.#startOver();
       await this.#catchUp(this.#link);
     } catch (error) {
@@ -99,15 +122,19 @@ export class Streamer {
     }
   }
 
-  setJob(job: Job): void {
-    this.#job = job;
+  setSettings(settings: Settings): void {
+    this.#settings = settings;
     this.#startOver();
     if (this.#link && this.#phase !== "configuring") void this.#catchUp(this.#link);
+    // A connection whose first job is refused never opens.
+    else if (this.#phase === "refused") void this.#reopen?.();
   }
 
   setFeed(feed: Feed | undefined): void {
     this.#feed = feed;
-    this.#startOver();
+    // Configuring again makes the server forget the last feed's frames.
+    if (feed && this.#link?.hasHistory) this.setSettings({ ...this.#settings });
+    else this.#startOver();
     this.poll();
   }
 
@@ -130,25 +157,36 @@ export class Streamer {
 
   /** Configures one job at a time, skipping those that were replaced in the meantime. */
   async #catchUp(link: Link): Promise<void> {
-    while (link.job !== this.#job) {
-      const job = this.#job;
-      link.job = undefined;
+    while (link.settings !== this.#settings) {
+      const settings = this.#settings;
+      link.settings = undefined;
+      link.hasHistory = false;
       this.#enter("configuring");
       try {
-        await link.veil.configure(job);
-        link.job = job;
+        await configure(link.veil, settings);
+        link.settings = settings;
       } catch (error) {
-        if (job === this.#job && !link.signal.aborted) return this.#enter("refused", error);
+        if (settings === this.#settings && !link.signal.aborted)
+          return this.#enter("refused", error);
       }
       if (link.signal.aborted) return;
     }
+    this.#pacer = new Pacer(FRAMES_IN_FLIGHT);
     this.#enter("ready");
     this.poll();
+    this.#sendKeysAhead(link);
+  }
+
+  /** Readies the boot lane behind the video, unless the user has ruled that lane out. */
+  #sendKeysAhead({ veil, signal }: Link): void {
+    const { lane, preset } = veil.info;
+    if (lane !== "live" || this.#settings.lane || preset !== PRESET_KEYED_AHEAD) return;
+    veil.sendKeys().catch((error: unknown) => this.#lose(signal, error));
   }
 
   #pumpInto(veil: Veil, signal: AbortSignal): Pump<Shot, ProcessedFrame> {
     return new Pump<Shot, ProcessedFrame>(FRAMES_IN_FLIGHT, {
-      capture: () => this.#capture(),
+      capture: () => this.#capture(veil.info),
       send: async (shot) => {
         const result = await veil.process(shot.frame);
         this.#pacer.record(performance.now() - shot.sentAt);
@@ -157,19 +195,25 @@ export class Streamer {
       deliver: (shot, result) => {
         if (shot.revision === this.#revision) this.#listeners.onResult(shot, result);
       },
-      fail: (error) => this.#lose(signal, error),
+      fail: (error) => {
+        if (!this.#link || !isRefusal(error)) return this.#lose(signal, error);
+        // A frame outside a pipeline's range is never sent, so the connection stands.
+        this.#link.pump = this.#pumpInto(veil, signal);
+        if (this.#phase === "ready") this.#enter("refused", error);
+      },
     });
   }
 
-  #capture(): Shot | undefined {
-    if (this.#phase !== "ready" || this.#paused || !this.#feed) return undefined;
+  #capture(info: Info): Shot | undefined {
+    if (this.#phase !== "ready" || this.#paused || !this.#feed || !this.#link) return undefined;
     if (this.#isTooSoon()) return undefined;
     const position = this.#feed.position();
     if (position === this.#sentPosition) return undefined;
     this.#sentPosition = position;
+    this.#link.hasHistory = true;
     return {
-      frame: this.#feed.capture(this.#job),
-      pipeline: this.#job.pipeline,
+      frame: this.#feed.capture(this.#settings.shapes[info.lane]),
+      info,
       feedName: this.#feed.name,
       sentAt: performance.now(),
       revision: this.#revision,
@@ -200,7 +244,7 @@ export class Streamer {
   #lose(signal: AbortSignal, error: unknown): void {
     if (signal.aborted) return;
     this.#disconnect();
-    this.#enter("lost", error);
+    this.#enter(isRefusal(error) ? "refused" : "lost", error);
   }
 
   #disconnect(): void {
@@ -213,4 +257,16 @@ export class Streamer {
     this.#phase = phase;
     this.#listeners.onPhase(phase, error);
   }
+}
+
+/** Only the server knows a pipeline's lane, so a job that changes lanes is asked for twice. */
+async function configure(veil: Veil, settings: Settings): Promise<void> {
+  const expected = settings.lane ?? veil.info.lane;
+  await veil.configure(jobFor(settings, expected));
+  const { lane } = veil.info;
+  if (lane !== expected) await veil.configure(jobFor({ ...settings, lane }, lane));
+}
+
+function isRefusal(error: unknown): boolean {
+  return error instanceof VeilcastError && REFUSALS.includes(error.code);
 }

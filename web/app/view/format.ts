@@ -1,3 +1,5 @@
+import type { Shape } from "../settings.ts";
+
 /** Stands in for a figure that has not been measured. */
 export const UNMEASURED = "–";
 
@@ -17,6 +19,21 @@ export function formatRate(perSecond: number): string {
 
 export function formatCount(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Only the first channel of two is drawn, and the first three of four. */
+const CHANNELS_SHOWN = ["grey", "first of 2 channels", "colour", "first 3 of 4 channels"];
+
+export function formatShape({ width, height, channels }: Shape): string {
+  return `${width} × ${height}, ${CHANNELS_SHOWN[channels - 1]}`;
+}
+
+const MOST_DECIMALS = 6;
+
+/** Stops at the first decimal that the error can change. */
+export function formatReal(value: number, errorBound: number): string {
+  const decimals = Math.ceil(-Math.log10(Math.abs(errorBound)));
+  return value.toFixed(Math.min(MOST_DECIMALS, Math.max(0, decimals)));
 }
 
 export function formatHex(bytes: Uint8Array): string {

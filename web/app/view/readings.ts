@@ -1,6 +1,6 @@
 import type { Bank, FrameStats, Info } from "veilcast";
 import { byId, setProgress, setText } from "./dom.ts";
-import { formatBytes, formatCount, formatDuration, formatRate, UNMEASURED } from "./format.ts";
+import { formatCount, formatDuration, formatRate, UNMEASURED } from "./format.ts";
 
 const TIMED_STEPS = ["encrypt", "prepare", "finish", "decrypt"] as const;
 
@@ -12,10 +12,12 @@ export interface FrameCost extends FrameStats {
 }
 
 export function showInfo(info: Info | undefined): void {
+  // Between jobs the page keeps the last lane's layout, so that it does not jump.
+  if (info) document.body.dataset.lane = info.lane;
+  byId("lane").dataset.running = info?.lane ?? "";
   setText("lane", info?.lane ?? UNMEASURED);
   setText("engine", info?.engine ?? UNMEASURED);
   setText("backend", info?.backend ?? UNMEASURED);
-  setText("key-bytes", info ? formatBytes(info.keyBytes) : UNMEASURED);
   setText("ciphertexts", info ? `${formatCount(info.ciphertexts, "ciphertext")} a frame` : "");
 }
 

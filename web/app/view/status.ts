@@ -5,7 +5,9 @@ import { byId, setProgress, setText } from "./dom.ts";
 import { formatCount, formatDuration } from "./format.ts";
 
 const HEADLINES = {
-  connecting: "Setting up this visit's keys",
+  connecting: "Connecting",
+  keying: "Sending the boot lane's keys",
+  draining: "Waiting for the frames already sent",
   configuring: "Changing settings",
   refused: "Settings refused",
   lost: "Not connected",
@@ -18,8 +20,15 @@ const HEADLINES = {
 
 type Activity = keyof typeof HEADLINES;
 
-function activityOf(streamer: Streamer, source: Source | undefined): Activity {
-  if (streamer.phase !== "ready") return streamer.phase;
+export function activityOf(
+  streamer: Streamer,
+  source: Source | undefined,
+  keysUnderWay: boolean,
+): Activity {
+  const { phase } = streamer;
+  if (keysUnderWay && (phase === "connecting" || phase === "configuring")) return "keying";
+  if (phase === "configuring" && streamer.inFlight.length > 0) return "draining";
+  if (phase !== "ready") return phase;
   if (streamer.paused) return "paused";
   if (!source) return "waiting";
   if (!source.still) return "streaming";
@@ -33,8 +42,7 @@ function placeholderFor(activity: Activity): string {
 }
 
 /** Says what the page is doing, and how long the oldest frame has been away. */
-export function showStatus(streamer: Streamer, source: Source | undefined, now: number): void {
-  const activity = activityOf(streamer, source);
+export function showStatus(activity: Activity, streamer: Streamer, now: number): void {
   const { inFlight } = streamer;
   setText("status", HEADLINES[activity]);
   byId("status").dataset.state = activity;

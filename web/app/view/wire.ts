@@ -1,25 +1,25 @@
 import { frameFromBytes } from "../frames/samples.ts";
-import { DEFAULT_SIZE } from "../settings.ts";
 import { drawFrame } from "./canvas.ts";
 import { byId, setText } from "./dom.ts";
 import { formatBytes, formatHex } from "./format.ts";
 
 const HEX_BYTES = 24;
 
-/** The latest message to the server, one grey pixel for each byte. */
+/** A recent message to the server, one grey pixel for each byte. */
 export class WirePane {
   #undrawn?: Uint8Array;
 
-  /** Messages can outrun the display, so only the latest is kept for `paint`. */
+  /** Messages can outrun the display, and a frame's last is short, so the longest is kept. */
   record(message: Uint8Array): void {
-    this.#undrawn = message;
+    if (message.length >= (this.#undrawn?.length ?? 0)) this.#undrawn = message;
   }
 
   paint(): void {
     const message = this.#undrawn;
     if (!message) return;
     this.#undrawn = undefined;
-    drawFrame(byId("wire"), frameFromBytes(message, DEFAULT_SIZE.width / DEFAULT_SIZE.height));
+    const canvas = byId<HTMLCanvasElement>("wire");
+    drawFrame(canvas, frameFromBytes(message, canvas.clientWidth / canvas.clientHeight || 1));
     byId("wire-empty").hidden = true;
     setText("wire-size", `${formatBytes(message.length)}, a dot a byte`);
     // The end, since a message opens with a header that hardly changes.

@@ -1,0 +1,90 @@
+import type { Lane, PipelineInfo } from "veilcast";
+import type { Size } from "../frames/crop.ts";
+import { FRAME_SIZES, LANES, type Settings, type Shape } from "../settings.ts";
+import { byId, setText } from "./dom.ts";
+
+const CHANNELS = { grey: 1, colour: 3 };
+
+const sizeValue = ({ width, height }: Size): string => `${width}x${height}`;
+const laneButton = (lane: Lane | undefined): HTMLInputElement => byId(`lane-${lane ?? "auto"}`);
+
+/** The pipeline, lane, colour and frame-size pickers. */
+export class SettingsControls {
+  readonly #onChange: (settings: Settings) => void;
+  #settings: Settings;
+  /** The lane whose shape the frame pickers show and change. */
+  #lane: Lane;
+
+  constructor(settings: Settings, onChange: (settings: Settings) => void) {
+    this.#settings = settings;
+    this.#lane = settings.lane ?? "live";
+    this.#onChange = onChange;
+
+    const sizes = byId<HTMLSelectElement>("size");
+    for (const size of FRAME_SIZES) {
+      sizes.add(new Option(`${size.width} × ${size.height}`, sizeValue(size)));
+    }
+    sizes.addEventListener("change", () => this.#reshape(FRAME_SIZES[sizes.selectedIndex]));
+    for (const [id, channels] of Object.entries(CHANNELS)) {
+      byId(id).addEventListener("change", () => this.#reshape({ channels }));
+    }
+    for (const lane of [undefined, ...LANES]) {
+      laneButton(lane).addEventListener("change", () => this.change({ lane }));
+    }
+    this.#show();
+  }
+
+  get settings(): Settings {
+    return this.#settings;
+  }
+
+  /** Lists the server's pipelines, with `chosen` picked. */
+  offer(pipelines: PipelineInfo[], chosen: PipelineInfo): void {
+    const options = pipelines.map((pipeline) => {
+      const input = document.createElement("input");
+      input.type = "radio";
+      input.name = "pipeline";
+      input.value = pipeline.name;
+      input.checked = pipeline === chosen;
+      input.addEventListener("change", () => this.#pick(pipeline));
+      const label = document.createElement("label");
+      label.append(input, pipeline.name);
+      return label;
+    });
+    byId("pipelines").replaceChildren(...options);
+    this.#pick(chosen);
+  }
+
+  /** Turns the frame pickers to the lane that is running. */
+  follow(lane: Lane): void {
+    this.#lane = lane;
+    this.#show();
+  }
+
+  change(change: Partial<Settings>): void {
+    this.#settings = { ...this.#settings, ...change };
+    this.follow(this.#settings.lane ?? this.#lane);
+    this.#onChange(this.#settings);
+  }
+
+  #pick({ name, description }: PipelineInfo): void {
+    setText("pipeline-description", description);
+    // Consent to client-aided steps is given for one pipeline.
+    this.change({ pipeline: name, clientAided: undefined });
+  }
+
+  #reshape(change: Partial<Shape>): void {
+    const { shapes } = this.#settings;
+    this.change({ shapes: { ...shapes, [this.#lane]: { ...shapes[this.#lane], ...change } } });
+  }
+
+  #show(): void {
+    const shape = this.#settings.shapes[this.#lane];
+    laneButton(this.#settings.lane).checked = true;
+    setText("frame-legend", `Frame on the ${this.#lane} lane`);
+    byId<HTMLSelectElement>("size").value = sizeValue(shape);
+    for (const [id, channels] of Object.entries(CHANNELS)) {
+      byId<HTMLInputElement>(id).checked = channels === shape.channels;
+    }
+  }
+}
