@@ -24,8 +24,11 @@ const test = base.extend({
 
 test("the page works from Vite's dev server", async ({ devUrl, page }) => {
   const app = new App(page, devUrl);
-  await app.open({ pipeline: "blur" });
-  const { sent, result } = await app.result({ pipeline: "blur", source: "Sample clip" });
+  await app.open({ pipeline: "blur", lane: "live" });
+  const { sent, result } = await app.result({ pipeline: "blur", lane: "live" });
+  // Vite's proxy complains of a socket that closes in mid-frame.
+  await page.getByRole("button", { name: "Pause" }).click();
+  await expect(page.locator("#status")).toHaveAttribute("data-in-flight", "0");
   await page.close();
   expect(new Set(sent.data).size).toBeGreaterThan(100);
   expect(errorOf(result, "blur", sent)).toBeLessThanOrEqual(1);

@@ -7,7 +7,7 @@ import { test } from "./support/fixtures.ts";
 import { Traffic } from "./support/traffic.ts";
 
 const [first, second] = [1, 2].map((seed) =>
-  picture("scene", DEFAULT_SIZE.width, DEFAULT_SIZE.height, 1, seed),
+  picture("scene", DEFAULT_SIZE.width, DEFAULT_SIZE.height, 3, seed),
 );
 
 test("a server killed in mid-frame gives a notice, and no result", async ({
@@ -17,16 +17,21 @@ test("a server killed in mid-frame gives a notice, and no result", async ({
 }) => {
   const traffic = new Traffic(page);
   const ciphertexts = () => traffic.from("client", "ciphertext").length;
-  await app.open({ pipeline: "invert" });
+  await app.open({ pipeline: "invert", lane: "live" });
   await app.chooseFile(await pngFile("first.png", first));
-  const before = await app.result({ pipeline: "invert", source: "first.png" });
+  const before = await app.result({ pipeline: "invert", lane: "live", source: "first.png" });
   expect(errorOf(before.result, "invert", first)).toBeLessThanOrEqual(1);
+
+  const jobs = traffic.lanes.length;
+  await page.getByRole("button", { name: "Pause" }).click();
+  await app.chooseFile(await pngFile("second.png", second));
+  await expect.poll(() => traffic.lanes.length).toBe(jobs + 1);
 
   // Frozen first, so that it cannot answer before it dies.
   server.process.kill("SIGSTOP");
   const answered = ciphertexts();
-  await app.chooseFile(await pngFile("second.png", second));
-  await expect.poll(ciphertexts).toBe(answered + 1);
+  await page.getByRole("button", { name: "Resume" }).click();
+  await expect.poll(ciphertexts).toBeGreaterThan(answered);
   server.process.kill("SIGKILL");
 
   const notice = page.locator("#server-notice");

@@ -1,7 +1,8 @@
 import { expect } from "@playwright/test";
 import { picture } from "../bench/pictures.ts";
 import { loadScheme } from "../dist/server/scheme.js";
-import { N, openReply, secretsOf, unpack } from "../server/testing/reference.ts";
+import { N, openReply, secretsOf, timesSecret, unpack } from "../server/testing/reference.ts";
+import { rgbaFromFrame } from "../web/app/frames/samples.ts";
 import { DEFAULT_SIZE } from "../web/app/settings.ts";
 import { Layout } from "../web/sdk/protocol/layout.ts";
 import { pngFile } from "./support/app.ts";
@@ -14,71 +15,107 @@ import { correlation, unevenness } from "./support/statistics.ts";
 import { Traffic } from "./support/traffic.ts";
 
 const { width, height } = DEFAULT_SIZE;
-const frame = picture("scene", width, height);
 
 const KEY_PIECE_HEADER = 41;
 const CIPHERTEXT_HEADER = 52;
+const REPLY_HEADER = 21;
 /** In standard deviations. Chance passes it less than once in a million runs. */
 const CHANCE = 6.5;
 
-/** A key set has a piece for each prime, key and digit, as wide as its prime. */
+/** Nine keys have a piece for each prime and digit, as wide as its prime; the tenth has two. */
 async function keyPieceLengths() {
-  const { preset } = await loadScheme();
-  const primes = [...preset.chain, ...preset.special];
-  return primes.flatMap((prime) =>
-    Array(preset.keyPieces / primes.length).fill(
-      KEY_PIECE_HEADER + (prime.toString(2).length * N) / 8,
-    ),
+  const { chain, special, digits } = (await loadScheme("video")).ring;
+  const primes = [...chain, ...special].flatMap((prime) => Array(9 * digits).fill(prime));
+  return [...primes, chain[0], special[0]].map(
+    (prime) => KEY_PIECE_HEADER + (prime.toString(2).length * N) / 8,
   );
 }
 
-test("no pixels and no secrets cross the socket", async ({ app, page, context }) => {
+/** Like `openReply`, for a reply whose samples lie in the order of its coefficients. */
+function openLiveReply(reply, sparse) {
+  const [count, c0Bits, c1Bits] = [reply.readUInt32LE(15), reply[19], reply[20]];
+  const body = reply.subarray(REPLY_HEADER);
+  const pad = timesSecret(unpack(body, c1Bits, N), sparse);
+  const c0 = unpack(body.subarray((N * c1Bits) / 8), c0Bits, count);
+  return c0.map((value, at) => value / 2 ** c0Bits + pad[at] / 2 ** c1Bits);
+}
+
+const LANES = {
+  live: {
+    channels: 3,
+    keyLengths: () => [],
+    open: (reply, { sparse }) => openLiveReply(reply, sparse),
+  },
+  boot: {
+    channels: 1,
+    keyLengths: keyPieceLengths,
+    open: (reply, { main }) => openReply(reply, main),
+  },
+};
+
+for (const lane of Object.keys(LANES)) {
+  test(`no pixels and no secrets cross the socket on the ${lane} lane`, ({ app, page, context }) =>
+    checkSecrecy(lane, app, page, context));
+}
+
+async function checkSecrecy(lane, app, page, context) {
+  const { channels, keyLengths, open } = LANES[lane];
+  const frame = picture("scene", width, height, channels);
   await probe(context, app.url);
   const traffic = new Traffic(page);
   const requests = [];
   context.on("request", (request) => requests.push(`${request.method()} ${request.url()}`));
-  await app.open({ pipeline: "identity" });
+  await app.open({ pipeline: "identity", lane });
 
-  const twins = [];
+  const firstCiphertexts = [];
   for (const source of ["once.png", "twice.png"]) {
     await app.chooseFile(await pngFile(source, frame));
-    const { result } = await app.result({ pipeline: "identity", source });
+    const { result } = await app.result({ pipeline: "identity", lane, source });
     expect(distance(result, frame)).toBe(0);
-    twins.push(traffic.from("client", "ciphertext").at(-1).subarray(CIPHERTEXT_HEADER));
+    // At this size, each channel fills one ciphertext.
+    firstCiphertexts.push(traffic.from("client", "ciphertext").at(-channels));
   }
+  const twins = firstCiphertexts.map((message) => message.subarray(CIPHERTEXT_HEADER));
   const seeds = await seedsOf(page);
   await page.close();
 
   const secrets = secretsOf(seeds.key);
   const [{ manifest }] = traffic.controls("server", "accepted");
-  const { bits } = manifest.up;
-  const samples = new Layout(frame, manifest.tiling, N / 2).gather(frame.data, 0);
+  const { bits, feeds, result } = manifest;
+  const layout = Layout.of(manifest, frame, 1, N);
+  const samples = layout.gather([frame.data], 0, 0, new Uint8Array(layout.samples(0)));
   const everything = traffic.messages.map(({ bytes }) => bytes);
 
   await test.step("the socket is the only way out", () => {
     expect(traffic.sockets).toEqual([`${app.url.replace("http", "ws")}/stream`]);
     const fetched = requests.map((request) => request.replace(app.url, ""));
     expect(fetched.filter((request) => !/^GET \/assets\/[\w.-]+$/.test(request))).toEqual([
-      "GET /?pipeline=identity&lane=boot",
+      `GET /?pipeline=identity&lane=${lane}`,
       "GET /pipelines",
     ]);
   });
 
   await test.step("the client sends the protocol's messages and not a byte more", async () => {
     const controls = [
-      { type: "hello", seed: [...seeds.public] },
-      { type: "job", pipeline: "identity", width, height, channels: 1, lane: "boot" },
+      { type: "job", pipeline: "identity", width, height, lane, channels },
+      { type: "seed", preset: "video", lane, seed: [...seeds.public] },
+      { type: "frames", count: 1 },
     ].map((control) => JSON.stringify(control));
-    expect(traffic.controlTexts("client")).toEqual(controls);
+    expect([...new Set(traffic.controlTexts("client"))]).toEqual(controls);
+    expect(traffic.controls("client", "seed")).toHaveLength(1);
 
-    const ciphertexts = traffic.from("client", "ciphertext");
-    const ciphertextLength = CIPHERTEXT_HEADER + Math.ceil((samples.length * bits) / 8);
-    const sent = traffic.messages.filter(({ sender }) => sender === "client");
-    expect(sent.map(({ kind, bytes }) => [kind, bytes.length])).toEqual([
-      ...controls.map((text) => ["control", 6 + text.length]),
-      ...(await keyPieceLengths()).map((length) => ["key piece", length]),
-      ...ciphertexts.map(() => ["ciphertext", ciphertextLength]),
+    const tiles = Array.from({ length: layout.tiles }, (_, tile) => [
+      "ciphertext",
+      CIPHERTEXT_HEADER + Math.ceil((layout.samples(tile) * bits) / 8),
     ]);
+    const sent = traffic.messages.filter(
+      ({ sender, kind }) => sender === "client" && kind !== "control",
+    );
+    expect(sent.map(({ kind, bytes }) => [kind, bytes.length])).toEqual([
+      ...(await keyLengths()).map((length) => ["key piece", length]),
+      ...traffic.controls("client", "frames").flatMap(() => tiles),
+    ]);
+    const ciphertexts = traffic.from("client", "ciphertext");
     const counters = ciphertexts.map((message) => Number(message.readBigUInt64LE(7)));
     expect(counters).toEqual([...ciphertexts.keys()]);
   });
@@ -91,23 +128,23 @@ test("no pixels and no secrets cross the socket", async ({ app, page, context })
       expect(unevenness(values, bits)).toBeLessThan(CHANCE);
       expect(Math.abs(correlation(values, samples))).toBeLessThan(CHANCE / samples.length ** 0.5);
     }
-    const unmasked = Array.from(samples, (sample) => manifest.up.table[sample] >>> (32 - bits));
+    const unmasked = Array.from(
+      samples,
+      (sample) => feeds[0].encoding.table[sample] >>> (32 - bits),
+    );
     expect(unevenness(unmasked, bits)).toBeGreaterThan(CHANCE);
   });
 
   await test.step("the recorded seed is the key's: its secret opens a reply", () => {
-    const turns = openReply(traffic.from("server", "reply").at(-1), secrets.main);
-    const opened = turns.map((turn) => turn - manifest.down.origin / 2 ** 32);
+    const turns = open(traffic.from("server", "reply").at(-channels), secrets);
+    const opened = turns.map((turn) => turn + result.decodings[0].origin / 2 ** 32);
     const fractions = opened.map((turn) => turn - Math.floor(turn));
     expect(correlation(fractions, samples)).toBeGreaterThan(0.99);
   });
 
-  const rgba = Uint8Array.from({ length: 4 * frame.data.length }, (_, at) =>
-    at % 4 === 3 ? 255 : frame.data[at >> 2],
-  );
   const forbidden = {
     ...spellBytes("pixels", frame.data),
-    "pixels, RGBA": Buffer.from(rgba),
+    "pixels, RGBA": Buffer.from(rgbaFromFrame(frame)),
     "pixels, tiled": Buffer.from(samples),
     ...spellBytes("key seed", seeds.key),
     ...spellBytes("error seed", seeds.error),
@@ -135,4 +172,4 @@ test("no pixels and no secrets cross the socket", async ({ app, page, context })
     );
     expect(search(tampered, forbidden)).toEqual(expect.arrayContaining(Object.keys(plants)));
   });
-});
+}

@@ -15,8 +15,8 @@ test("the cryptography runs in a worker, on one Wasm module with SIMD", async ({
 }) => {
   await probe(context, app.url);
   const download = context.waitForEvent("response", (response) => response.url().endsWith(".wasm"));
-  await app.open();
-  await app.result({ pipeline: "edges", source: "Sample clip" });
+  await app.open({ lane: "live" });
+  await app.result({ pipeline: "invert", lane: "live" });
 
   expect(await probed(page)).toEqual({ draws: [], wasmCalls: [] });
   expect(page.workers()).toHaveLength(1);
@@ -34,11 +34,11 @@ test("two tabs draw different seeds", async ({ server, context }) => {
   const drawn = [];
   for (const tab of [await context.newPage(), await context.newPage()]) {
     const traffic = new Traffic(tab);
-    await new App(tab, server.url).open();
-    await expect.poll(() => traffic.controls("server", "accepted")).toHaveLength(1);
+    await new App(tab, server.url).open({ lane: "live" });
+    await expect.poll(() => traffic.controls("client", "seed")).toHaveLength(1);
+    await tab.getByRole("button", { name: "Pause" }).click();
     const seeds = await seedsOf(tab);
-    expect(traffic.controls("server", "accepted")[0].manifest.lane).toBe("boot");
-    expect(traffic.controls("client", "hello")[0].seed).toEqual([...seeds.public]);
+    expect(traffic.controls("client", "seed")[0].seed).toEqual([...seeds.public]);
     drawn.push(...Object.values(seeds).map((seed) => seed.toString("hex")));
   }
   await context.close();

@@ -1,6 +1,8 @@
 import { expect } from "@playwright/test";
 import sharp from "sharp";
 
+const ENGINES = { live: "wasm", boot: "openfhe" };
+
 /** Veilcast's page, as a user works it. */
 export class App {
   constructor(page, url) {
@@ -9,10 +11,10 @@ export class App {
   }
 
   async open(settings = {}) {
-    await this.page.goto(`${this.url}/?${new URLSearchParams({ ...settings, lane: "boot" })}`);
+    await this.page.goto(`${this.url}/?${new URLSearchParams(settings)}`);
   }
 
-  /** Clicks a pipeline, "Grey" or "Colour". */
+  /** Clicks a pipeline, a lane, "Grey" or "Colour". */
   async pick(choice) {
     await this.page.locator(".choices label").getByText(choice, { exact: true }).click();
   }
@@ -36,8 +38,8 @@ export class App {
     await this.page.dispatchEvent("#drop-cover", "drop", { dataTransfer });
   }
 
-  /** Waits for a result of this pipeline and source, from OpenFHE's boot lane, and reads it. */
-  async result({ pipeline, source, channels = 1, after = 0 }) {
+  /** Waits for a result of this pipeline, source and lane, later than frame `after`, and reads it. */
+  async result({ pipeline, lane, source = "Sample clip", after = 0 }) {
     const { page } = this;
     const wanted = page.locator(
       `#stage[data-shows="current"] #result[data-pipeline="${pipeline}"][data-source="${source}"]` +
@@ -45,25 +47,27 @@ export class App {
     );
     // A failure should end the test at once, in the page's own words.
     const notice = page.locator("#server-notice:not([hidden])");
-    await expect(wanted.or(notice).first()).toBeVisible();
+    await expect(wanted.or(notice).first()).toBeAttached();
     expect(await notice.allTextContents()).toEqual([]);
-    await expect(page.locator("#lane")).toHaveText("boot");
-    await expect(page.locator("#engine")).toHaveText("openfhe");
-    return this.panes(channels);
+    expect(await wanted.getAttribute("data-lane")).toBe(lane);
+    await expect(page.locator("#lane")).toHaveText(lane);
+    await expect(page.locator("#engine")).toHaveText(ENGINES[lane]);
+    return this.panes();
   }
 
   /** Reads both canvases in one turn of the page's thread, so that they are of one frame. */
-  async panes(channels = 1) {
+  async panes() {
     const { number, images } = await this.page.evaluate(() => ({
       number: Number(document.getElementById("result").dataset.frames),
       images: ["sent", "result"].map((id) => {
         const canvas = document.getElementById(id);
         const { width, height } = canvas;
         const { data } = canvas.getContext("2d").getImageData(0, 0, width, height);
-        return { width, height, rgba: new Uint8Array(data) };
+        const isGrey = document.getElementById(`${id}-shape`).textContent.endsWith("grey");
+        return { width, height, channels: isGrey ? 1 : 3, rgba: new Uint8Array(data) };
       }),
     }));
-    const [sent, result] = images.map(({ width, height, rgba }) => {
+    const [sent, result] = images.map(({ width, height, channels, rgba }) => {
       const data = rgba.filter((_, at) => at % 4 < channels);
       return { width, height, channels, data };
     });

@@ -1,3 +1,5 @@
+import { runFirstInWorkers } from "./worker-script.ts";
+
 /** Runs in the browser, before a thread's own code, and notes what that thread draws and compiles. */
 function installProbes() {
   const probed = { draws: [], wasmCalls: [] };
@@ -25,13 +27,8 @@ function installProbes() {
 
 /** Probes the context's pages, and the SDK's worker in each. */
 export async function probe(context, origin) {
-  // A routed script comes from no address, so Chromium asks before it may reach loopback.
-  await context.grantPermissions(["local-network-access"], { origin });
   await context.addInitScript(installProbes);
-  await context.route("**/assets/worker-*.js", async (route) => {
-    const response = await route.fetch();
-    await route.fulfill({ response, body: `(${installProbes})();\n${await response.text()}` });
-  });
+  await runFirstInWorkers(context, origin, installProbes);
 }
 
 /** What the probes noted in a page or a worker. */
@@ -39,11 +36,11 @@ export function probed(thread) {
   return thread.evaluate(() => globalThis.probed);
 }
 
-/** The seeds that a page's worker drew: 32 bytes for its key, then 64 for its connection. */
+/** The seeds that a page's worker drew, on one lane: 32 bytes for its key, then 64 for the lane. */
 export async function seedsOf(page) {
   const { draws } = await probed(page.workers()[0]);
   const lengths = draws.map((draw) => draw.length).join();
   if (lengths !== "32,64") throw new Error(`The worker's draws were of ${lengths} bytes.`);
-  const [key, connection] = draws.map((draw) => Buffer.from(draw));
-  return { key, public: connection.subarray(0, 32), error: connection.subarray(32) };
+  const [key, lane] = draws.map((draw) => Buffer.from(draw));
+  return { key, public: lane.subarray(0, 32), error: lane.subarray(32) };
 }

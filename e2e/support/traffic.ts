@@ -3,6 +3,8 @@ const KINDS = { 1: "control", 2: "key piece", 3: "ciphertext", 4: "reply" };
 const OPENING = "VEIL\x01";
 const ENVELOPE_BYTES = OPENING.length + 1;
 
+const textOf = (control) => control.toString("utf8", ENVELOPE_BYTES);
+
 function kindOf(payload) {
   if (typeof payload === "string") return "text";
   if (payload.toString("latin1", 0, OPENING.length) !== OPENING) return "unknown";
@@ -30,7 +32,7 @@ export class Traffic {
   }
 
   controlTexts(sender) {
-    return this.from(sender, "control").map((bytes) => bytes.toString("utf8", ENVELOPE_BYTES));
+    return this.from(sender, "control").map(textOf);
   }
 
   controls(sender, type) {
@@ -39,12 +41,18 @@ export class Traffic {
       .filter((control) => control.type === type);
   }
 
-  /** The most ciphertexts that were ever unanswered at once. */
+  /** The lane of each job that the server accepted. */
+  get lanes() {
+    return this.controls("server", "accepted").map(({ manifest }) => manifest.lane);
+  }
+
+  /** The most frames that were ever unanswered at once. */
   get mostInFlight() {
     let [inFlight, most] = [0, 0];
-    for (const { kind } of this.messages) {
-      if (kind === "ciphertext") most = Math.max(most, ++inFlight);
-      if (kind === "reply") inFlight--;
+    for (const { kind, bytes } of this.messages) {
+      const { type } = kind === "control" ? JSON.parse(textOf(bytes)) : {};
+      if (type === "frames") most = Math.max(most, ++inFlight);
+      if (type === "cost") inFlight--;
     }
     return most;
   }

@@ -197,7 +197,7 @@ export class Streamer {
       },
       fail: (error) => {
         if (!this.#link || !isRefusal(error)) return this.#lose(signal, error);
-        // A frame outside a pipeline's range is never sent, so the connection stands.
+        // A frame that does not suit the pipeline is never sent, so the connection stands.
         this.#link.pump = this.#pumpInto(veil, signal);
         if (this.#phase === "ready") this.#enter("refused", error);
       },
