@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { constants, rmSync, type Stats, statSync } from "node:fs";
+import { appendFileSync, constants, rmSync, type Stats, statSync } from "node:fs";
 import { access, open, realpath, rename } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
 
 /** A file that appears at its path whole, or not at all. */
 export interface AtomicFile {
-  append(bytes: Uint8Array): Promise<void>;
+  /** Synchronous, since a clip can be very many small writes. */
+  append(bytes: Uint8Array): void;
   commit(): Promise<void>;
   /** Discards whatever was not committed. */
   close(): Promise<void>;
@@ -25,7 +26,7 @@ export async function createAtomicFile(path: string): Promise<AtomicFile> {
   const removeTemporary = () => rmSync(temporary, { force: true });
   process.once("exit", removeTemporary);
   return {
-    append: (bytes) => file.appendFile(bytes),
+    append: (bytes) => appendFileSync(file.fd, bytes),
     async commit() {
       if (mode !== undefined) await file.chmod(mode);
       await file.sync();

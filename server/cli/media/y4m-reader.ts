@@ -1,3 +1,5 @@
+// Reads are synchronous: for a small frame, a trip to the thread pool costs more than encrypting it.
+import { fstatSync, readSync } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
 import { checkShape } from "../../../web/sdk/protocol/limits.ts";
 import type { Picture, Source } from "./types.ts";
@@ -5,15 +7,16 @@ import { frameBytes, frameShape, parseHeader, Y4M_MAGIC, type Y4mHeader } from "
 import { planesToRgb } from "./ycbcr.ts";
 
 const MAX_LINE_BYTES = 4096;
+const lineBuffer = Buffer.alloc(MAX_LINE_BYTES);
 
 /** Opens a Y4M file, and skims its frame lines so that damage shows now and not hours into a run. */
 export async function openY4m(path: string): Promise<Source> {
   const file = await open(path);
   try {
-    const { header, end } = await readHeader(file);
+    const { header, end } = readHeader(file);
     checkShape(frameShape(header));
     let frameCount = 0;
-    for await (const _ of locateFrames(file, header, end)) frameCount++;
+    for (const _ of locateFrames(file, header, end)) frameCount++;
     if (frameCount === 0) throw new Error("it has no frames");
     return {
       shape: frameShape(header),
@@ -27,22 +30,22 @@ export async function openY4m(path: string): Promise<Source> {
   }
 }
 
-async function readHeader(file: FileHandle): Promise<{ header: Y4mHeader; end: number }> {
-  const { text, complete } = await readLine(file, 0);
+function readHeader(file: FileHandle): { header: Y4mHeader; end: number } {
+  const { text, complete } = readLine(file, 0);
   const [magic, ...tags] = text.trimEnd().split(/ +/);
   if (magic !== Y4M_MAGIC) throw new Error(`it is not Y4M, which starts with "${Y4M_MAGIC}"`);
   if (!complete) throw new Error("its Y4M header is truncated");
   return { header: parseHeader(tags), end: text.length + 1 };
 }
 
-async function* locateFrames(
+function* locateFrames(
   file: FileHandle,
   header: Y4mHeader,
   start: number,
-): AsyncGenerator<{ frameLine: string; planesAt: number }> {
-  const { size } = await file.stat();
+): Generator<{ frameLine: string; planesAt: number }> {
+  const { size } = fstatSync(file.fd);
   for (let at = start, number = 1; at < size; number++) {
-    const { text, complete } = await readLine(file, at);
+    const { text, complete } = readLine(file, at);
     const endsFile = at + text.length === size;
     if (!endsFile && !(complete && /^FRAME( |$)/.test(text))) {
       throw new Error(`it is damaged: frame ${number} does not start with a FRAME line`);
@@ -59,9 +62,9 @@ async function* readPictures(
   header: Y4mHeader,
   start: number,
 ): AsyncGenerator<Picture> {
-  for await (const { frameLine, planesAt } of locateFrames(file, header, start)) {
+  for (const { frameLine, planesAt } of locateFrames(file, header, start)) {
     const planes = new Uint8Array(frameBytes(header));
-    const { bytesRead } = await file.read(planes, 0, planes.length, planesAt);
+    const bytesRead = readSync(file.fd, planes, { position: planesAt });
     if (bytesRead < planes.length) throw new Error("the input was truncated while being read");
     const data = header.colour ? planesToRgb(planes, header.colour) : planes;
     yield {
@@ -72,12 +75,9 @@ async function* readPictures(
   }
 }
 
-async function readLine(
-  file: FileHandle,
-  position: number,
-): Promise<{ text: string; complete: boolean }> {
-  const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(MAX_LINE_BYTES), position });
-  const end = buffer.indexOf("\n");
+function readLine(file: FileHandle, position: number): { text: string; complete: boolean } {
+  const bytes = lineBuffer.subarray(0, readSync(file.fd, lineBuffer, { position }));
+  const end = bytes.indexOf("\n");
   // Latin-1 keeps one character to a byte, so lengths are offsets and any tag survives.
-  return { text: buffer.toString("latin1", 0, end < 0 ? bytesRead : end), complete: end >= 0 };
+  return { text: bytes.toString("latin1", 0, end < 0 ? bytes.length : end), complete: end >= 0 };
 }
