@@ -65,6 +65,11 @@ export interface Stage {
 
 type Wires<T extends readonly unknown[]> = { [K in keyof T]: Wire<T[K]> };
 
+/** Whether an upload answers a client-aided step. Frames all come in the first pass. */
+export function isAnswer({ pass }: Wire<Upload>): boolean {
+  return pass > 0;
+}
+
 /** The earliest place that follows all of these. */
 export function after(places: readonly Partial<Place>[]): Place {
   return {

@@ -58,6 +58,15 @@ export class Client {
     return { c0, seed, counter };
   }
 
+  /** As `open`, for the answer to a client-aided step, which has a seed of its own. */
+  openAnswer(message: Uint8Array, count: number, bits: number): Upload {
+    const { ring } = this.#options.scheme;
+    return parsing("An answer", () => {
+      const seed = ring.seedOf(message);
+      return { c0: ring.c0(message, seed, 0n, count, bits), seed, counter: 0 };
+    });
+  }
+
   async run(task: Omit<Task, "keys" | "signal">): Promise<Outcome> {
     const { engine } = await this.#ready();
     return engine.run({ ...task, keys: this.keys, signal: this.#options.signal });

@@ -1,6 +1,5 @@
 import { type Engine, type KeySet, type Outcome, type Task, Urgency } from "../engines/engine.ts";
-import { maskPlan, raised } from "../planner/boot/mask.ts";
-import { TUNING } from "../planner/boot/tuning.ts";
+import { maskPlan, raisedSeed } from "../planner/boot/mask.ts";
 import type { Scheme } from "../scheme.ts";
 
 export interface BankOptions {
@@ -56,11 +55,10 @@ export class MaskBank {
 
   #prepare(counter: number): Mask {
     const { scheme, engine, keys, seed, signal } = this.#options;
-    const c1 = scheme.ring.c1(seed, BigInt(counter), TUNING[scheme.name].raisedBits);
     const task: Task = {
       program: maskPlan(scheme).program,
       keys,
-      inputs: [raised(scheme, c1)],
+      inputs: [raisedSeed(scheme, seed, counter)],
       urgency: Urgency.maskAhead,
       signal,
     };

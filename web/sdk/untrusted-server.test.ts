@@ -1,9 +1,10 @@
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { picture } from "../../bench/pictures.ts";
 import { pipeline } from "../../server/index.ts";
+import { loadScheme } from "../../server/scheme.ts";
 import { connectForTest, startServer } from "../../server/testing/harness.ts";
 import { KEY_SEED, secrets, useKnownKey } from "../../server/testing/known-key.ts";
-import { coefficientOf, N } from "../../server/testing/reference.ts";
+import { coefficientOf, N, unpack } from "../../server/testing/reference.ts";
 import { startRelay } from "../../server/testing/relay.ts";
 import { HEARTBEAT } from "./protocol/limits.ts";
 
@@ -206,6 +207,35 @@ test("each lane and preset counts up from its own seed, whatever jobs come betwe
     [0n, 1n].flatMap((counter) => seeds.map((seed) => [seed, counter])),
   );
   expect(seeds).toHaveLength(jobs.length);
+});
+
+test("a reply forged from the next c1 does not unmask the client's aid", async () => {
+  const { ring } = await loadScheme();
+  const forge = (reply) => {
+    // With the next c1 plus a quarter turn, a reply decrypts to the next mask plus s/4.
+    const c1 = ring.liveC1(ciphertextsIn(relay.sent)[0].subarray(20, 52), 1n);
+    c1[0] += 2 ** 30;
+    const forged = Buffer.alloc(21 + 6 * N);
+    forged.set([...reply.subarray(0, 19), 24, 24]);
+    for (const [at, turn] of c1.entries()) forged.writeUIntLE(turn >>> 8, 21 + 3 * at, 3);
+    return [forged];
+  };
+  const askForAid = onManifest(() => ({ rounds: [{ perTile: true, aids: [aidOf(1)] }] }));
+  const relay = await startRelay(url, (message) => {
+    if (message.type === "cost") return [];
+    return message.type ? askForAid(message) : forge(message);
+  });
+  const job = { width: 256, height: 128, lane: "live", clientAided: true };
+  const veil = await connectForTest(relay.url, job);
+  // The server behind the relay asked for no aid, and ends the connection when it comes.
+  await expect(veil.process(picture("scene", 256, 128))).rejects.toThrow(/out of order/);
+
+  const [upload, answer] = ciphertextsIn(relay.sent);
+  const shown = unpack(answer.subarray(52), 12, N).filter(
+    (value, at) => value === (secrets.sparse[at] * 2 ** 10 + 2 ** 12) % 2 ** 12,
+  );
+  expect(shown.length).toBeLessThan(N / 512);
+  expect(seedOf(answer)).not.toBe(seedOf(upload));
 });
 
 test("two connections with one key send the same key pieces, and never the same c1", async () => {

@@ -7,11 +7,21 @@ import { aligned } from "../../scheme.ts";
 import { NO_NOISE, Noise } from "../analysis/noise.ts";
 import { aidRange, middle, union } from "../analysis/ranges.ts";
 import type { ErrorModel, Widths } from "../analysis/widths.ts";
-import { after, type Context, compute, Flow, type Place, type Upload, type Wire } from "../flow.ts";
+import {
+  after,
+  type Context,
+  compute,
+  Flow,
+  isAnswer,
+  type Place,
+  type Upload,
+  type Wire,
+} from "../flow.ts";
 import { type Task, turnOf } from "../task.ts";
 import type { Circuit } from "./circuit.ts";
 import { toCoefficients } from "./coefficients.ts";
 import { type Encoding, finishBoot, spanOf } from "./finish.ts";
+import { maskPlan, raisedSeed } from "./mask.ts";
 import type { Value } from "./value.ts";
 
 /** Bits beyond a result's own. With these, a trip to the client adds less error than a bootstrap. */
@@ -170,7 +180,13 @@ export class Exchange {
 
   #booted(upload: Wire<Upload>, encoding: Encoding, noise: Noise): Value {
     const { builder, care } = this.#circuit;
-    const masks = compute([upload], ([{ counter }], context) => context.mask(counter));
+    const { scheme } = this.#task;
+    // An answer's seed comes with it, so its mask cannot be made ahead.
+    const masks = compute([upload], ([{ seed, counter }], context) =>
+      isAnswer(upload)
+        ? context.run(maskPlan(scheme).program, [raisedSeed(scheme, seed, counter)])
+        : context.mask(counter),
+    );
     // The bank holds a mask until it is taken, so it is taken even if nothing reads it.
     this.flow.roots.push(masks);
     const c0 = compute([upload], ([{ c0 }]) => c0);

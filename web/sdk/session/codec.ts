@@ -47,14 +47,14 @@ export class Codec {
     });
   }
 
-  /** The answer to a client-aided step. Decrypted values leave only as this fresh ciphertext. */
+  /** The answer to a client-aided step. Decrypted values leave only under a c1 drawn here. */
   aid(aid: Aid, replies: readonly Reply[], count: number): Uint8Array {
     const operands = new Uint32Array(replies.length * count);
     for (const [at, reply] of replies.entries()) {
       operands.set(this.#turns(reply, count, aid.origins[at]), at * count);
     }
     const turns = applyAid(aid.function, aid.level, operands, count, aid.gain, aid.shift);
-    return parsing("The manifest", () => this.#cipher.encryptTurns(turns, aid.bits));
+    return parsing("The manifest", () => this.#cipher.encryptAnswer(turns, aid.bits));
   }
 
   /** Takes a tile's reply for one of the result's decodings, or the one reply of numbers. */
