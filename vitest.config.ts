@@ -9,6 +9,8 @@ export default defineConfig({
   ssr: { resolve: { conditions: ["source", "node"] } },
   test: {
     allowOnly: false,
+    // Vitest would leave one core idle, which is half of a small machine.
+    maxWorkers: "100%",
     projects: [
       {
         extends: true,

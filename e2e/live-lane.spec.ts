@@ -49,10 +49,8 @@ test("video moves before the keys are in, and edges then uses them", async ({ ap
     expect(keyPieces()).toBe(uploaded);
   });
 
-  await test.step("each lane has a seed of its own, and no queue built up", () => {
-    const [live, boot, ...others] = traffic.controls("client", "seed");
-    expect([live.lane, boot.lane, others]).toEqual(["live", "boot", []]);
-    expect(live.seed).not.toEqual(boot.seed);
+  await test.step("only the boot lane announces a seed, and no queue built up", () => {
+    expect(traffic.controls("client", "seed")).toHaveLength(1);
     expect([1, 2]).toContain(traffic.mostInFlight);
   });
 });

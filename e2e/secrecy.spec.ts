@@ -1,7 +1,7 @@
 import { expect } from "@playwright/test";
 import { picture } from "../bench/pictures.ts";
 import { loadScheme } from "../dist/server/scheme.js";
-import { N, openReply, secretsOf, timesSecret, unpack } from "../server/testing/reference.ts";
+import { N, openReply, secretsOf, unpack } from "../server/testing/reference.ts";
 import { rgbaFromFrame } from "../web/app/frames/samples.ts";
 import { DEFAULT_SIZE } from "../web/app/settings.ts";
 import { Layout } from "../web/sdk/protocol/layout.ts";
@@ -18,7 +18,6 @@ const { width, height } = DEFAULT_SIZE;
 
 const KEY_PIECE_HEADER = 41;
 const CIPHERTEXT_HEADER = 52;
-const REPLY_HEADER = 21;
 /** In standard deviations. Chance passes it less than once in a million runs. */
 const CHANCE = 6.5;
 
@@ -31,20 +30,11 @@ async function keyPieceLengths() {
   );
 }
 
-/** Like `openReply`, for a reply whose samples lie in the order of its coefficients. */
-function openLiveReply(reply, sparse) {
-  const [count, c0Bits, c1Bits] = [reply.readUInt32LE(15), reply[19], reply[20]];
-  const body = reply.subarray(REPLY_HEADER);
-  const pad = timesSecret(unpack(body, c1Bits, N), sparse);
-  const c0 = unpack(body.subarray((N * c1Bits) / 8), c0Bits, count);
-  return c0.map((value, at) => value / 2 ** c0Bits + pad[at] / 2 ** c1Bits);
-}
-
 const LANES = {
   live: {
     channels: 3,
     keyLengths: () => [],
-    open: (reply, { sparse }) => openLiveReply(reply, sparse),
+    open: (reply, { sparse }) => openReply(reply, sparse, (at) => at),
   },
   boot: {
     channels: 1,
@@ -96,13 +86,15 @@ async function checkSecrecy(lane, app, page, context) {
   });
 
   await test.step("the client sends the protocol's messages and not a byte more", async () => {
+    const announced =
+      lane === "boot" ? [{ type: "seed", preset: "video", seed: [...seeds.public] }] : [];
     const controls = [
       { type: "job", pipeline: "identity", width, height, lane, channels },
-      { type: "seed", preset: "video", lane, seed: [...seeds.public] },
+      ...announced,
       { type: "frames", count: 1 },
     ].map((control) => JSON.stringify(control));
     expect([...new Set(traffic.controlTexts("client"))]).toEqual(controls);
-    expect(traffic.controls("client", "seed")).toHaveLength(1);
+    expect(traffic.controls("client", "seed")).toEqual(announced);
 
     const tiles = Array.from({ length: layout.tiles }, (_, tile) => [
       "ciphertext",
@@ -116,8 +108,10 @@ async function checkSecrecy(lane, app, page, context) {
       ...traffic.controls("client", "frames").flatMap(() => tiles),
     ]);
     const ciphertexts = traffic.from("client", "ciphertext");
-    const counters = ciphertexts.map((message) => Number(message.readBigUInt64LE(7)));
-    expect(counters).toEqual([...ciphertexts.keys()]);
+    const c1s = ciphertexts.map(
+      (message) => message.toString("hex", 7, 15) + message.toString("hex", 20, 52),
+    );
+    expect(new Set(c1s).size).toBe(ciphertexts.length);
   });
 
   await test.step("one frame sent twice gives two unrelated, uniform ciphertexts", () => {
@@ -158,7 +152,7 @@ async function checkSecrecy(lane, app, page, context) {
 
   await test.step("the same search finds the public seed, and whatever is planted", () => {
     const publicSeed = spellBytes("public seed", seeds.public);
-    expect(search(everything, publicSeed)).toEqual(["public seed, JSON", "public seed, raw"]);
+    expect(search(everything, publicSeed)).toContain("public seed, raw");
 
     const plants = {
       "pixels, raw": frame.data.subarray(60 * width, 61 * width),

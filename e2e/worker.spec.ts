@@ -35,10 +35,12 @@ test("two tabs draw different seeds", async ({ server, context }) => {
   for (const tab of [await context.newPage(), await context.newPage()]) {
     const traffic = new Traffic(tab);
     await new App(tab, server.url).open({ lane: "live" });
-    await expect.poll(() => traffic.controls("client", "seed")).toHaveLength(1);
-    await tab.getByRole("button", { name: "Pause" }).click();
+    const sentSeeds = () =>
+      traffic.from("client", "ciphertext").map((message) => message.subarray(20, 52));
+    await expect.poll(() => sentSeeds().length).toBeGreaterThan(0);
     const seeds = await seedsOf(tab);
-    expect(traffic.controls("client", "seed")[0].seed).toEqual([...seeds.public]);
+    await expect.poll(sentSeeds).toContainEqual(seeds.public);
+    await tab.getByRole("button", { name: "Pause" }).click();
     drawn.push(...Object.values(seeds).map((seed) => seed.toString("hex")));
   }
   await context.close();

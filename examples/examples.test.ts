@@ -52,11 +52,16 @@ describe("the examples", () => {
   }
 
   test.for(pipelines)("$name agrees with plain arithmetic", { timeout: 120_000 }, async (each) => {
-    const { name, inputs, tolerance = 1 } = each;
+    const { name, inputs, range, tolerance = 1 } = each;
     const moments = Array.from({ length: /change|trails/.test(name) ? 3 : 1 }, (_, time) =>
       Array.from({ length: inputs }, (_, input) => frameFor(each, 10 * time + input)),
     );
-    const worst = await expectAgreement(veil, { pipeline: name }, definitions.get(name), moments);
+    const worst = await expectAgreement(
+      veil,
+      { pipeline: name, range },
+      definitions.get(name),
+      moments,
+    );
     expect(worst).toBeLessThan(tolerance);
     expect(veil.info.lane).toBe(LIVE.includes(name) ? "live" : "boot");
   });

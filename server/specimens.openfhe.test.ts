@@ -32,7 +32,12 @@ test.each(cases)("$name agrees with a plain evaluation on OpenFHE", async (each)
 });
 
 test.each(Object.keys(SPECIMENS))("%s stays within its stated bound on OpenFHE", async (name) => {
-  const { define, inputs } = SPECIMENS[name];
-  await expectAgreement(veil, { pipeline: name, lane: "boot" }, define, inputs);
+  const { define, inputs, options } = SPECIMENS[name];
+  await expectAgreement(
+    veil,
+    { pipeline: name, lane: "boot", range: options?.range },
+    define,
+    inputs,
+  );
   expect(veil.info.engine).toBe("openfhe");
 });

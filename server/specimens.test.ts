@@ -33,8 +33,8 @@ afterAll(async () => {
 test.each(specimenPipelines.filter(({ preset }) => preset === "video").map(({ name }) => name))(
   "%s agrees with a plain evaluation",
   async (name) => {
-    const { define, inputs } = SPECIMENS[name];
-    await expectAgreement(veil, { pipeline: name }, define, inputs);
+    const { define, inputs, options } = SPECIMENS[name];
+    await expectAgreement(veil, { pipeline: name, range: options?.range }, define, inputs);
   },
 );
 
@@ -50,7 +50,7 @@ test("a client-aided pipeline waits for the client's consent", async () => {
 });
 
 test("a real value outside the declared range is refused, not wrapped", async () => {
-  await veil.configure({ pipeline: "real values", width: 2, height: 1 });
+  await veil.configure({ pipeline: "real values", width: 2, height: 1, range: [-1, 1] });
   const frame = (value) => ({ width: 2, height: 1, channels: 1, data: Float64Array.of(0, value) });
   for (const value of [1.01, Number.NaN])
     await expect(veil.process(frame(value))).rejects.toMatchObject({ code: "bad-frame" });

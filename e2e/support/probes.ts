@@ -36,11 +36,11 @@ export function probed(thread) {
   return thread.evaluate(() => globalThis.probed);
 }
 
-/** The seeds that a page's worker drew, on one lane: 32 bytes for its key, then 64 for the lane. */
+/** The seeds that a page's worker drew, on one lane: 32 bytes for its key, then 64 for each series. */
 export async function seedsOf(page) {
   const { draws } = await probed(page.workers()[0]);
   const lengths = draws.map((draw) => draw.length).join();
-  if (lengths !== "32,64") throw new Error(`The worker's draws were of ${lengths} bytes.`);
-  const [key, lane] = draws.map((draw) => Buffer.from(draw));
-  return { key, public: lane.subarray(0, 32), error: lane.subarray(32) };
+  if (!/^32(,64)+$/.test(lengths)) throw new Error(`The worker's draws were of ${lengths} bytes.`);
+  const [key, latest] = [draws[0], draws.at(-1)].map((draw) => Buffer.from(draw));
+  return { key, public: latest.subarray(0, 32), error: latest.subarray(32) };
 }

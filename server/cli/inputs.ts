@@ -6,6 +6,7 @@ import { counted } from "./report.ts";
 /** A pipeline's input files, read in step. */
 export interface Inputs {
   shape: Shape;
+  range: Source["range"];
   frameCount: number;
   /** A frame from each file, and the first file's picture, which the output takes after. */
   moments(): AsyncIterable<{ frames: Frame[]; original: Picture }>;
@@ -27,7 +28,9 @@ export async function openInputs(paths: readonly string[]): Promise<Inputs> {
     });
     const [{ shape, frameCount }] = sources;
     const moments = () => readInStep(sources, channels);
-    return { shape: { ...shape, channels }, frameCount, moments, close };
+    const ends = sources.flatMap((source) => source.range ?? []);
+    const range = ends.length > 0 ? ([Math.min(...ends), Math.max(...ends)] as const) : undefined;
+    return { shape: { ...shape, channels }, range, frameCount, moments, close };
   } catch (error) {
     await close();
     throw error;

@@ -22,7 +22,7 @@ export interface FileJob {
   /** Called once the files are known to be good. */
   outline(load: Load): Promise<Outline>;
   /** The slow part. It is called only once the files are known to suit the pipeline. */
-  connect(options: Load & Listeners): Promise<Veil>;
+  connect(options: Load & Listeners & Pick<Inputs, "range">): Promise<Veil>;
   progressStream: NodeJS.WritableStream;
   signal: AbortSignal;
 }
@@ -45,7 +45,11 @@ export async function processFile(job: FileJob): Promise<Report> {
     checkInputCount(outline.inputs, job.inputs.length);
     sink.expect(outline.result);
 
-    veil = await job.connect({ ...load, onProgress: (progress) => bar?.update(progress) });
+    veil = await job.connect({
+      ...load,
+      range: inputs.range,
+      onProgress: (progress) => bar?.update(progress),
+    });
     const totals = await pumpFrames(inputs, veil, sink, bar);
     job.signal.throwIfAborted();
     await sink.commit();

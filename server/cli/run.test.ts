@@ -70,7 +70,7 @@ test("a grey input beside a colour one serves every channel", async () => {
 });
 
 test("real inputs come from JSON", async () => {
-  writeFrames("reals.json", [-0.5, 0.25]);
+  writeFileSync(at("reals.json"), '{"width":2,"height":1,"range":[-1,1],"frames":[[-0.5,0.25]]}');
   await runOn("half", ["reals.json", "out.json"]);
   expect(readJson("out.json").frames).toEqual([near([-0.25, 0.125], 2)]);
 });
@@ -135,6 +135,8 @@ test.each([
 test.each([
   ['{"width":2,"height":1,"frames":[[1,"2"]]}', "frames.0.1 does not fit"],
   ['{"width":2,"height":1,"frames":[[1,2],[3]]}', "frame 2 has 1 value, not 2"],
+  ['{"width":2,"height":1,"frames":[[1,0.5]]}', 'no byte, so the file needs a "range"'],
+  ['{"width":2,"height":1,"range":[0,1],"frames":[[1,2]]}', "outside the file's range"],
   ['{"width":2,"height":1,"frames":[]}', "it has no frames"],
   ['{"width":2.5,"height":1,"frames":[[1]]}', "positive whole numbers"],
   ["{", "JSON"],

@@ -154,7 +154,7 @@ export class Image {
   mix(matrix: readonly (readonly number[])[]): Image {
     const step = new Step("mix", [this.step]);
     if (widthOf(matrix, step) !== this.channels) {
-      throw step.fault(`has rows of ${matrix[0].length} weights for ${this.channels} channels`);
+      throw step.fault(`has rows of ${matrix[0].length} weights for ${this.channels} channel(s)`);
     }
     const signals = matrix.map((row) =>
       combine(row.map((weight, at) => ({ signal: this.step.signals[at], weight }))),

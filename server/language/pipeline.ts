@@ -7,7 +7,7 @@ import {
 import { type PresetName, presetNames } from "../scheme.ts";
 import { Image, type Trace } from "./image.ts";
 import { type Lattice, type Signal, signalOf } from "./signal.ts";
-import { Step, StepError } from "./step.ts";
+import { placeOf, Step, StepError } from "./step.ts";
 
 /** Gets a frame for each input, and gives an image, a number or a list of numbers. */
 export type Definition = (...frames: Image[]) => Image | readonly Image[];
@@ -96,7 +96,7 @@ export class Pipeline {
       images = [this.#define(...frames)].flat();
     } catch (cause) {
       if (cause instanceof StepError) throw cause;
-      throw new StepError(`its definition threw ${cause}`, { cause });
+      throw new StepError(`its definition${placeOf(cause)} threw ${cause}`, { cause });
     }
     const fits = (image: unknown): image is Image =>
       image instanceof Image && (images.length === 1 || !image.lattice);

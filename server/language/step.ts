@@ -14,18 +14,23 @@ export class Step {
     this.operands = operands;
   }
 
-  /** Such as `"times" at pipelines.ts:12`. Clients see it, so it holds no folder's name. */
+  /** Such as `"times" at pipelines.ts:12`. */
   toString(): string {
-    const places = (this.#origin.stack ?? "").matchAll(/^\s+at .*?([^(]+):(\d+):\d+\)?$/gm);
-    const own = /[\\/]language[\\/](step|image|pipeline)\.[jt]s$/;
-    const [, file, line] = [...places].find(([, file]) => !own.test(file)) ?? [];
-    return file ? `"${this.name}" at ${basename(file)}:${line}` : `"${this.name}"`;
+    return `"${this.name}"${placeOf(this.#origin)}`;
   }
 
   /** An error that names this step and goes on with `cause`. */
   fault(cause: string): StepError {
     return new StepError(`${this} ${cause}`);
   }
+}
+
+/** Where in a definition an error was made. Clients see it, so it holds no folder's name. */
+export function placeOf(error: unknown): string {
+  const places = String((error as Error)?.stack).matchAll(/^\s+at .*?([^(]+):(\d+):\d+\)?$/gm);
+  const own = /[\\/]language[\\/](step|image|pipeline)\.[jt]s$/;
+  const [, file, line] = [...places].find(([, file]) => !own.test(file)) ?? [];
+  return file ? ` at ${basename(file)}:${line}` : "";
 }
 
 /** A step that is misused, or that cannot be run. */

@@ -13,6 +13,8 @@ export interface Upload {
   c0: Uint32Array;
   seed: Uint8Array;
   counter: number;
+  /** Whether its seed was announced, so that its mask may be in the bank. */
+  foreseen: boolean;
 }
 
 /** What a wire can use when it starts. */
@@ -64,11 +66,6 @@ export interface Stage {
 }
 
 type Wires<T extends readonly unknown[]> = { [K in keyof T]: Wire<T[K]> };
-
-/** Whether an upload answers a client-aided step. Frames all come in the first pass. */
-export function isAnswer({ pass }: Wire<Upload>): boolean {
-  return pass > 0;
-}
 
 /** The earliest place that follows all of these. */
 export function after(places: readonly Partial<Place>[]): Place {

@@ -68,7 +68,7 @@ describe("a refusal names the step, its line and the cause", () => {
     ["plus", /joins images of 64×48 and 32×24/, (x) => x.plus(x.pool(2))],
     ["convolve", /all of one length/, (x) => x.convolve([[1, 2], [1]])],
     ["convolve", /needs an image, and got a number/, (x) => x.mean().convolve([[1]])],
-    ["mix", /rows of 3 weights for 1 channels/, (x) => x.mix([[1, 1, 1]])],
+    ["mix", /rows of 3 weights for 1 channel/, (x) => x.mix([[1, 1, 1]])],
     ["previous", /from 0 to 64/, (x) => x.previous(65)],
     ["times", /finite numbers/, (x) => x.times(Number.NaN)],
   ])("%s: %s", (step, cause, define) => {
@@ -82,6 +82,12 @@ describe("a refusal names the step, its line and the cause", () => {
     const squares = pipeline("squares", (x) => x.squared().over(255).plus(1));
     expect(() => explained(squares, { ...SMALL, lane: "live" })).toThrow(
       /"squared" at .* needs the boot lane/,
+    );
+  });
+
+  test("of a definition that throws", () => {
+    expect(() => explained(pipeline("typo", (x) => x.blur()))).toThrow(
+      /definition at plan.test.ts:\d+ threw TypeError/,
     );
   });
 

@@ -1,6 +1,6 @@
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import { checkShape, MAX_AIDS, MAX_BATCH, type Shape } from "../../web/sdk/protocol/limits.ts";
-import type { Manifest } from "../../web/sdk/protocol/manifest.ts";
+import { aidOperands, type Manifest } from "../../web/sdk/protocol/manifest.ts";
 import type { Lane } from "../../web/sdk/types.ts";
 import type { Pipeline } from "../language/pipeline.ts";
 import { StepError } from "../language/step.ts";
@@ -102,6 +102,10 @@ function planLane(
     );
   }
   const manifest = manifestOf(task, pipeline, tiled, outcome as LanePlan);
+  if (aidOperands(manifest.rounds, tiled.layout.tiles) > MAX_AIDS.inBatch)
+    return aids[0].step.fault(
+      `hands the client over ${MAX_AIDS.inBatch} ciphertexts for frames of this size`,
+    );
   const taps = graph.results.reduce((sum, { signal }) => sum + signal.taps.length, 0);
   return {
     scheme,

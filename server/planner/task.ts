@@ -10,7 +10,7 @@ import type { Flow } from "./flow.ts";
 
 const BYTE: Range = { low: 0, high: 255 };
 /** The client decodes bytes with 16-bit arithmetic. */
-const MAX_LEVEL = 2 ** 15 - 16;
+const MAX_LEVEL = 2 ** 15 - 32;
 /** The errors to try for in real results that name no tolerance, relative to their range. */
 const ACCURACIES: Record<PresetName, number[]> = {
   video: [2 ** -12, 2 ** -10, 2 ** -8],

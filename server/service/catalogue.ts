@@ -39,10 +39,11 @@ export class Catalogue {
 
   list(): PipelineInfo[] {
     return [...this.#offers.values()].map(
-      ({ pipeline: { name, description, inputs, preset } }) => ({
+      ({ pipeline: { name, description, inputs, range, preset } }) => ({
         name,
         description,
         inputs,
+        range,
         preset,
       }),
     );

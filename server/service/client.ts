@@ -16,11 +16,18 @@ export interface ClientOptions {
   signal: AbortSignal;
 }
 
+/** A seed, and the counter of its next ciphertext. */
+interface Series {
+  seed: Uint8Array;
+  counter: number;
+}
+
 /** What the server holds of one connection under one preset: seeds, keys and masks. */
 export class Client {
   readonly keys = { pieces: [] as Uint8Array[] } satisfies KeySet;
   readonly #options: ClientOptions;
-  readonly #lanes = new Map<Lane, { seed: Uint8Array; counter: number }>();
+  #announced: Series | undefined;
+  #detour: Series | undefined;
   #boot: Promise<{ engine: Engine; bank: MaskBank }> | undefined;
 
   constructor(options: ClientOptions) {
@@ -28,12 +35,12 @@ export class Client {
   }
 
   isReady(lane: Lane): boolean {
-    return lane === "live" ? this.#lanes.has(lane) : this.#boot !== undefined;
+    return lane === "live" || this.#boot !== undefined;
   }
 
-  setSeed(lane: Lane, seed: Uint8Array): void {
-    if (this.#lanes.has(lane)) throw outOfOrder("A second seed");
-    this.#lanes.set(lane, { seed, counter: 0 });
+  setSeed(seed: Uint8Array): void {
+    if (this.#announced) throw outOfOrder("A second seed");
+    this.#announced = { seed, counter: 0 };
   }
 
   /** Gives the number of pieces held. */
@@ -49,21 +56,17 @@ export class Client {
     return pieces.length;
   }
 
-  /** Checks that a message is the lane's next ciphertext, of this size. */
-  open(message: Uint8Array, lane: Lane, count: number, bits: number): Upload {
-    const state = this.#lanes.get(lane) as { seed: Uint8Array; counter: number };
-    const [{ seed }, counter] = [state, state.counter++];
+  /** Checks that a message is of this size, and next under its seed. A new seed starts a detour. */
+  open(message: Uint8Array, count: number, bits: number): Upload {
     const { ring } = this.#options.scheme;
-    const c0 = parsing("A ciphertext", () => ring.c0(message, seed, BigInt(counter), count, bits));
-    return { c0, seed, counter };
-  }
-
-  /** As `open`, for the answer to a client-aided step, which has a seed of its own. */
-  openAnswer(message: Uint8Array, count: number, bits: number): Upload {
-    const { ring } = this.#options.scheme;
-    return parsing("An answer", () => {
+    return parsing("A ciphertext", () => {
       const seed = ring.seedOf(message);
-      return { c0: ring.c0(message, seed, 0n, count, bits), seed, counter: 0 };
+      const series = [this.#announced, this.#detour].find(
+        (known) => known && Buffer.compare(known.seed, seed) === 0,
+      ) ?? { seed, counter: 0 };
+      const [counter, foreseen] = [series.counter++, series === this.#announced];
+      if (!foreseen) this.#detour = series;
+      return { c0: ring.c0(message, BigInt(counter), count, bits), seed, counter, foreseen };
     });
   }
 
@@ -85,7 +88,7 @@ export class Client {
     const capacity = Math.floor(bankBytes / (2 * scheme.bytesAt(maskPlan(scheme).limbs)));
     const [engine, { keys }] = [await startEngine(), this];
     signal.addEventListener("abort", () => engine.forget(keys));
-    const { seed } = this.#lanes.get("boot") as { seed: Uint8Array };
+    const { seed } = this.#announced as Series;
     const onChange = (ready: number): void => onBank({ ready, capacity });
     return {
       engine,

@@ -43,7 +43,6 @@ async function rawClient(stage, fields = {}) {
   const seed = encodeControl({
     type: "seed",
     preset: "video",
-    lane: "boot",
     seed: [...cipher.seed],
   });
   const stages = { open: [], job: [job(fields)], seed: [seed], keys: pieces, frames: [frames()] };
@@ -64,7 +63,7 @@ test.each([
   [
     "a short seed",
     "job",
-    () => encodeControl({ type: "seed", preset: "video", lane: "boot", seed: [1] }),
+    () => encodeControl({ type: "seed", preset: "video", seed: [1] }),
     /control message is invalid/,
   ],
   ["a seed before a job", "open", ({ seed }) => seed, /seed came out of order/],

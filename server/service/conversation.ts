@@ -32,7 +32,7 @@ export class Conversation {
   readonly #outbox: Outbox;
   readonly #signal: AbortSignal;
   readonly #clients = new Map<Scheme, Client>();
-  /** Key pieces belong to the preset of the latest boot seed. */
+  /** Key pieces belong to the preset of the latest seed. */
   #keyed: Client | undefined;
   #runner: Runner | undefined;
   /** The batch that is waiting for a ciphertext. */
@@ -87,11 +87,10 @@ export class Conversation {
     await this.#outbox.say({ type: "accepted", manifest, engine: name, window });
   }
 
-  #seed({ preset, lane, seed }: Control<"seed">): void {
+  #seed({ preset, seed }: Control<"seed">): void {
     const [scheme, client] = [...this.#clients].find(([{ name }]) => name === preset) ?? [];
     if (!scheme || !client) throw outOfOrder("A seed");
-    client.setSeed(lane, Uint8Array.from(seed));
-    if (lane !== "boot") return;
+    client.setSeed(Uint8Array.from(seed));
     this.#keyed = client;
     // It starts while the keys arrive. A failure is reported to the job that needs it.
     this.#services.engines.for(scheme).catch(() => {});

@@ -2,7 +2,7 @@ import { encodeControl } from "../../web/sdk/protocol/control.ts";
 import { Layout } from "../../web/sdk/protocol/layout.ts";
 import { Urgency } from "../engines/engine.ts";
 import { maskPlan } from "../planner/boot/mask.ts";
-import { type Context, isAnswer, type Stage, type Wire } from "../planner/flow.ts";
+import type { Context, Stage, Wire } from "../planner/flow.ts";
 import type { Plan } from "../planner/plan.ts";
 import { effortOf, type Program } from "../planner/program.ts";
 import type { Client } from "./client.ts";
@@ -41,10 +41,7 @@ export class Runner {
         const values = stage.perTile ? ofTiles[tile] : ofFrame;
         const count = stage.perTile ? layout.samples(tile) : scheme.degree;
         for (const wire of stage.uploads) {
-          const [message, bits] = [yield, wire.bits as number];
-          const upload = isAnswer(wire)
-            ? this.#client.openAnswer(message, count, bits)
-            : this.#client.open(message, manifest.lane, count, bits);
+          const upload = this.#client.open(yield, count, wire.bits as number);
           values.set(wire, Promise.resolve(upload));
           this.#outbox.took();
         }

@@ -78,10 +78,10 @@ export function unpack(bytes, bits, count) {
 }
 
 /** A reply's samples before any rounding, as fractions of a turn. */
-export function openReply(reply, main) {
+export function openReply(reply, secret, order = coefficientOf) {
   const message = Buffer.from(reply);
   const [count, c0Bits, c1Bits] = [message.readUInt32LE(15), message[19], message[20]];
-  const pad = timesSecret(unpack(message.subarray(21), c1Bits, N), main);
+  const pad = timesSecret(unpack(message.subarray(21), c1Bits, N), secret);
   const c0 = unpack(message.subarray(21 + (N * c1Bits) / 8), c0Bits, count);
-  return c0.map((value, at) => value / 2 ** c0Bits + pad[coefficientOf(at)] / 2 ** c1Bits);
+  return c0.map((value, at) => value / 2 ** c0Bits + pad[order(at)] / 2 ** c1Bits);
 }

@@ -64,7 +64,10 @@ function openConnection(): void {
 }
 
 async function offerPipelines(): Promise<void> {
-  const pipelines = (await listPipelines(location.href)).filter(({ inputs }) => inputs === 1);
+  // The page has one frame of bytes to give.
+  const pipelines = (await listPipelines(location.href)).filter(
+    ({ inputs, range: [low, high] = [0, 255] }) => inputs === 1 && low <= 0 && high >= 255,
+  );
   const named = (name: string): PipelineInfo | undefined =>
     pipelines.find((pipeline) => pipeline.name === name);
   const wanted = controls.settings.pipeline;

@@ -1,10 +1,18 @@
 import { VeilcastError } from "./errors.ts";
 import { checkShape, isBytes } from "./protocol/limits.ts";
-import type { Batch } from "./session/host.ts";
-import type { Frame, Input } from "./types.ts";
+import type { Batch, Snapshot } from "./session/host.ts";
+import type { Frame, Input, ProcessedFrame } from "./types.ts";
+
+const resultBuffers = new WeakSet<ArrayBufferLike>();
+
+/** Notes results on their way out, so that one is known if it comes back in as a frame. */
+export function noted(results: ProcessedFrame[]): ProcessedFrame[] {
+  for (const { data, values = data } of results) resultBuffers.add(data.buffer).add(values.buffer);
+  return results;
+}
 
 /** A checked copy, so that the caller can reuse its buffers at once. */
-export function snapshot(input: Input): Frame[] {
+export function snapshot(input: Input): Snapshot[] {
   const frames = [input].flat().map(copyOf);
   if (frames.length === 0 || frames.some((frame) => !sameShape(frame, frames[0]))) {
     throw new VeilcastError("bad-frame", "A pipeline's inputs must be frames of one shape.");
@@ -29,7 +37,7 @@ export async function* batchesOf(
   }
 }
 
-function copyOf({ width, height, channels, data }: Frame): Frame {
+function copyOf({ width, height, channels, data }: Frame): Snapshot {
   checkShape({ width, height, channels });
   const isReal = /^\[object Float(32|64)Array]$/.test(Object.prototype.toString.call(data));
   if (!isReal && !isBytes(data)) {
@@ -43,7 +51,8 @@ function copyOf({ width, height, channels, data }: Frame): Frame {
     const message = `A frame of ${width}×${height}×${channels} needs ${length} samples, not ${data.length}.`;
     throw new VeilcastError("bad-frame", message);
   }
-  return { width, height, channels, data: isReal ? new Float64Array(data) : new Uint8Array(data) };
+  const copy = isReal ? new Float64Array(data) : new Uint8Array(data);
+  return { width, height, channels, data: copy, fedBack: resultBuffers.has(data.buffer) };
 }
 
 function sameShape(a: Frame, b: Frame): boolean {

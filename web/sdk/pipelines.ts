@@ -6,7 +6,13 @@ import { HEARTBEAT } from "./protocol/limits.ts";
 import type { PipelineInfo } from "./types.ts";
 
 const Listing = v.array(
-  v.object({ name: Text, description: Text, inputs: v.number(), preset: Text }),
+  v.object({
+    name: Text,
+    description: Text,
+    inputs: v.number(),
+    range: v.optional(v.tuple([v.number(), v.number()])),
+    preset: Text,
+  }),
 );
 
 /** The pipelines that a server offers. */

@@ -4,7 +4,7 @@ export interface Frame {
   height: number;
   /** 1 for grey, 3 for colour; up to 4, each processed alike. */
   channels: number;
-  /** Bytes, or real numbers for a pipeline that declares their range. */
+  /** Bytes, or floats within the job's `range`. */
   data: Uint8Array | Uint8ClampedArray | Float32Array | Float64Array;
 }
 
@@ -56,6 +56,8 @@ export interface Job {
    * this suits files and not cameras. Default 1.
    */
   batch?: number;
+  /** The least and greatest value in frames of floats. The pipeline's range must cover it. */
+  range?: readonly [number, number];
   /** Whether the server may hand back intermediate results for this client to work on. */
   clientAided?: boolean;
 }
@@ -134,5 +136,7 @@ export interface PipelineInfo {
   description: string;
   /** The frames that it takes at once. */
   inputs: number;
+  /** The real numbers that it takes, unless it takes bytes. */
+  range?: readonly [number, number];
   preset: string;
 }

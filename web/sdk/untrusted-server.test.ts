@@ -29,6 +29,13 @@ const onManifest = (change) => (message) => [
 
 const ciphertextsIn = (sent) => sent.filter((message) => message[5] === 3);
 const seedOf = (ciphertext) => ciphertext.toString("hex", 20, 52);
+/** Each ciphertext's seed, numbered in the order seen, and its counter. */
+function seriesOf(sent) {
+  const seeds = [...new Set(ciphertextsIn(sent).map(seedOf))];
+  return ciphertextsIn(sent).map(
+    (message) => `${seeds.indexOf(seedOf(message))}:${message.readBigUInt64LE(7)}`,
+  );
+}
 const aidOf = (operands) => ({
   function: "max",
   origins: Array(operands).fill(0),
@@ -177,6 +184,20 @@ describe("a manifest", () => {
     expect(await outcomes(255)).toEqual([1, 1]);
   });
 
+  test("cannot probe floats by the range that it takes", async () => {
+    const outcome = async (high, value, range) => {
+      const floats = { ...frame, data: new Float32Array(64).fill(value) };
+      const tamper = onManifest(encoding({ high }));
+      const { error, sent } = await processThrough(tamper, { pipeline: "reals", range }, floats);
+      return error?.code ?? ciphertextsIn(sent).length;
+    };
+    for (const value of [1, 200]) {
+      expect(await outcome(127, value, [0, 255])).toBe("bad-frame");
+      expect(await outcome(255, value, undefined)).toBe("bad-frame");
+      expect(await outcome(255, value, [0, 255])).toBe(1);
+    }
+  });
+
   test("cannot have an input escape the check of its range", async () => {
     const second = ({ feeds: [feed] }) => ({
       inputs: 2,
@@ -189,7 +210,7 @@ describe("a manifest", () => {
   });
 });
 
-test("each lane and preset counts up from its own seed, whatever jobs come between", async () => {
+test("boot frames count up from the announced seed, and each live batch has its own", async () => {
   const relay = await startRelay(url);
   const veil = await connectForTest(relay.url);
   const jobs = [
@@ -201,12 +222,17 @@ test("each lane and preset counts up from its own seed, whatever jobs come betwe
     await veil.configure({ ...job, width: 8, height: 8 });
     expect((await veil.process(frame)).data).toEqual(frame.data);
   }
-  const ciphertexts = ciphertextsIn(relay.sent);
-  const seeds = [...new Set(ciphertexts.map(seedOf))];
-  expect(ciphertexts.map((message) => [seedOf(message), message.readBigUInt64LE(7)])).toEqual(
-    [0n, 1n].flatMap((counter) => seeds.map((seed) => [seed, counter])),
-  );
-  expect(seeds).toHaveLength(jobs.length);
+  expect(seriesOf(relay.sent)).toEqual(["0:0", "1:0", "2:0", "0:1", "3:0", "4:0"]);
+});
+
+test("a result sent back in travels under a seed that the server has not seen", async () => {
+  const relay = await startRelay(url);
+  const veil = await connectForTest(relay.url);
+  const once = await veil.process(frame);
+  const twice = await veil.process(once);
+  for await (const { data } of veil.stream([{ ...twice, data: twice.data.subarray() }, frame]))
+    expect(data).toEqual(frame.data);
+  expect(seriesOf(relay.sent)).toEqual(["0:0", "1:0", "2:0", "0:1"]);
 });
 
 test("a reply forged from the next c1 does not unmask the client's aid", async () => {

@@ -1,9 +1,9 @@
 import { workerHost } from "#platform";
 import { endpoint } from "./address.ts";
-import { batchesOf, snapshot } from "./batches.ts";
+import { batchesOf, noted, snapshot } from "./batches.ts";
 import { VeilcastError } from "./errors.ts";
 import { checkShape } from "./protocol/limits.ts";
-import type { SessionEvent, SessionHost } from "./session/host.ts";
+import type { Batch, SessionEvent, SessionHost } from "./session/host.ts";
 import { Session } from "./session/session.ts";
 import { Waits } from "./session/waits.ts";
 import { mapAhead } from "./stream.ts";
@@ -53,13 +53,13 @@ class Client implements Veil {
   }
 
   async process(frame: Input): Promise<ProcessedFrame> {
-    return (await this.#waits.on(this.#host.process([snapshot(frame)])))[0];
+    return (await this.#send([snapshot(frame)]))[0];
   }
 
   async *stream(frames: Iterable<Input> | AsyncIterable<Input>): AsyncGenerator<ProcessedFrame> {
     const results = mapAhead(
       batchesOf(frames, () => this.info.batch),
-      (batch) => this.#waits.on(this.#host.process(batch)),
+      (batch) => this.#send(batch),
       () => this.#batchesInFlight,
     );
     for await (const batch of results) yield* batch;
@@ -75,6 +75,10 @@ class Client implements Veil {
 
   close(): Promise<void> {
     return this.#end(new VeilcastError("closed", "The connection is closed."));
+  }
+
+  async #send(batch: Batch): Promise<ProcessedFrame[]> {
+    return noted(await this.#waits.on(this.#host.process(batch)));
   }
 
   readonly #abort = (): void => void this.#end(this.#signal?.reason);
@@ -103,7 +107,16 @@ class Client implements Veil {
 }
 
 /** The job alone, since options also hold functions, which cannot go to a worker. */
-function jobOf({ pipeline, width, height, channels = 1, lane, batch, clientAided }: Job): Job {
+function jobOf({
+  pipeline,
+  width,
+  height,
+  channels = 1,
+  lane,
+  batch,
+  range,
+  clientAided,
+}: Job): Job {
   if (typeof pipeline !== "string") {
     throw new VeilcastError("bad-argument", "The pipeline must be given by name.");
   }
@@ -118,6 +131,7 @@ function jobOf({ pipeline, width, height, channels = 1, lane, batch, clientAided
     channels,
     lane,
     batch,
+    range: range && [range[0], range[1]],
     clientAided: clientAided === true || undefined,
   };
 }

@@ -9,6 +9,7 @@ const Frames = v.object({
   width: v.number(),
   height: v.number(),
   channels: v.optional(v.number(), 1),
+  range: v.optional(v.strictTuple([v.number(), v.number()])),
   frames: v.array(v.array(v.number())),
 });
 
@@ -19,10 +20,10 @@ export async function openJson(path: string): Promise<Source> {
   if (!parsed.success) {
     const where = v.getDotPath(parsed.issues[0]) ?? "it";
     throw new Error(
-      `${where} does not fit the form {"width": 2, "height": 1, "frames": [[0.5, 1]]}`,
+      `${where} does not fit the form {"width": 2, "height": 1, "range": [0, 1], "frames": [[0.5, 1]]}`,
     );
   }
-  const { frames, ...shape } = parsed.output;
+  const { frames, range, ...shape } = parsed.output;
   checkShape(shape);
   if (frames.length === 0) throw new Error("it has no frames");
   const samples = shape.width * shape.height * shape.channels;
@@ -30,14 +31,22 @@ export async function openJson(path: string): Promise<Source> {
   if (odd >= 0)
     throw new Error(`frame ${odd + 1} has ${counted(frames[odd].length, "value")}, not ${samples}`);
 
-  // Every pipeline takes bytes, and only one with a range takes other numbers.
-  const isBytes = frames.every((values) => values.every((value) => value === (value & 255)));
+  const fits = (value: number): boolean =>
+    range ? value >= range[0] && value <= range[1] : value === (value & 255);
+  const stray = frames.findIndex((values) => !values.every(fits));
+  if (stray >= 0) {
+    const fault = range
+      ? "outside the file's range"
+      : 'that is no byte, so the file needs a "range", such as [-1, 1]';
+    throw new Error(`frame ${stray + 1} has a value ${fault}`);
+  }
   return {
     shape,
+    range,
     frameCount: frames.length,
     async *pictures() {
       for (const values of frames) {
-        yield { frame: { ...shape, data: new (isBytes ? Uint8Array : Float64Array)(values) } };
+        yield { frame: { ...shape, data: new (range ? Float64Array : Uint8Array)(values) } };
       }
     },
     async close() {},

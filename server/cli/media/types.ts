@@ -1,4 +1,4 @@
-import type { Frame, Info } from "../../../web/sdk/types.ts";
+import type { Frame, Info, Job } from "../../../web/sdk/types.ts";
 import type { Y4mHeader } from "./y4m-header.ts";
 
 export interface Size {
@@ -19,6 +19,8 @@ export interface Picture {
 /** An input that has been checked from end to end. */
 export interface Source {
   shape: Shape;
+  /** Of its samples, unless they are bytes. */
+  range?: Job["range"];
   frameCount: number;
   pictures(): AsyncIterable<Picture>;
   close(): Promise<void>;

@@ -28,7 +28,7 @@ export function applyFunction(
   const { series, error, isClose } = fitSeries(f, circuit.care.fitAccuracy);
   if (!isClose) {
     const where = [domain.low, domain.high].map((end) => Number(end.toPrecision(6))).join(" to ");
-    const miss = `a polynomial of degree ${MAX_DEGREE} misses it by ${error.toPrecision(2)}`;
+    const miss = `a polynomial of degree ${MAX_DEGREE} misses it by ${Number(error.toPrecision(2))}`;
     circuit.remarks.set(source.step, `it is not smooth from ${where}, where ${miss}`);
   }
   // The operand's error passes by the function's slope, however the terms cancel on the way.

@@ -7,16 +7,7 @@ import { aligned } from "../../scheme.ts";
 import { NO_NOISE, Noise } from "../analysis/noise.ts";
 import { aidRange, middle, union } from "../analysis/ranges.ts";
 import type { ErrorModel, Widths } from "../analysis/widths.ts";
-import {
-  after,
-  type Context,
-  compute,
-  Flow,
-  isAnswer,
-  type Place,
-  type Upload,
-  type Wire,
-} from "../flow.ts";
+import { after, type Context, compute, Flow, type Place, type Upload, type Wire } from "../flow.ts";
 import { type Task, turnOf } from "../task.ts";
 import type { Circuit } from "./circuit.ts";
 import { toCoefficients } from "./coefficients.ts";
@@ -181,11 +172,10 @@ export class Exchange {
   #booted(upload: Wire<Upload>, encoding: Encoding, noise: Noise): Value {
     const { builder, care } = this.#circuit;
     const { scheme } = this.#task;
-    // An answer's seed comes with it, so its mask cannot be made ahead.
-    const masks = compute([upload], ([{ seed, counter }], context) =>
-      isAnswer(upload)
-        ? context.run(maskPlan(scheme).program, [raisedSeed(scheme, seed, counter)])
-        : context.mask(counter),
+    const masks = compute([upload], ([{ seed, counter, foreseen }], context) =>
+      foreseen
+        ? context.mask(counter)
+        : context.run(maskPlan(scheme).program, [raisedSeed(scheme, seed, counter)]),
     );
     // The bank holds a mask until it is taken, so it is taken even if nothing reads it.
     this.flow.roots.push(masks);

@@ -164,7 +164,10 @@ class Attempt {
       inherited = Math.max(0, ...errors);
       // Before a step that scales down, errors are in other units than the limit.
       if (inherited < model.limit || inherited > 1.01 * error) break;
-      [step, error] = [step.operands[errors.indexOf(inherited)], inherited];
+      const worst = step.operands[errors.indexOf(inherited)];
+      // An input is no step of the definition's.
+      if (worst.operands.length === 0) break;
+      [step, error] = [worst, inherited];
     }
     const usual =
       error > 1.01 * inherited && inherited > 0

@@ -43,7 +43,7 @@ impl Cipher {
         Self { preset: key.preset(), words, _wiper: StackWiper }
     }
 
-    /// The public seed of every `c1`.
+    /// The public seed that a server may be told ahead.
     #[wasm_bindgen(getter)]
     pub fn seed(&self) -> Vec<u8> {
         on_either!(&self.words, pair => pair.0.seed().into())
@@ -59,10 +59,14 @@ impl Cipher {
         Ok(on_either!(&mut self.words, pair => pair.0.encrypt_turns(turns, bits))?)
     }
 
-    /// Encrypts what follows from replies, under a seed of its own.
-    #[wasm_bindgen(js_name = encryptAnswer)]
-    pub fn encrypt_answer(&mut self, turns: &[u32], bits: u32) -> Result<Vec<u8>> {
-        Ok(on_either!(&mut self.words, pair => pair.0.encrypt_answer(turns, bits, &fresh()))?)
+    /// Goes on under a seed drawn now, which no server can have foreseen.
+    pub fn detour(&mut self) {
+        on_either!(&mut self.words, pair => pair.0.detour(&fresh()));
+    }
+
+    /// Goes back to [`Self::seed`].
+    pub fn resume(&mut self) {
+        on_either!(&mut self.words, pair => pair.0.resume());
     }
 
     /// Decrypts the reply with this counter, which must hold `count` samples.

@@ -133,16 +133,9 @@ impl Ring {
     }
 
     /// Checks that the message is the ciphertext described, and gives its `c0` as turns.
-    pub fn c0(
-        &self,
-        message: &[u8],
-        seed: &[u8],
-        counter: u64,
-        count: usize,
-        bits: u32,
-    ) -> Result<Vec<u32>> {
+    pub fn c0(&self, message: &[u8], counter: u64, count: usize, bits: u32) -> Result<Vec<u32>> {
         let found = Ciphertext::parse(self.preset, message)?;
-        if (&found.seed[..], found.counter) != (seed, counter) {
+        if found.counter != counter {
             return Err(Error::Unexpected("the ciphertext").into());
         }
         if (found.c0.count, found.c0.bits) != (count, bits) {

@@ -3,7 +3,7 @@ import { controlEnvelope, type MessageKind, messageKind } from "#wasm";
 import { ERROR_CODES, parsing } from "../errors.ts";
 import { integer, Name, Text } from "./fields.ts";
 import { MAX_BATCH, MAX_WINDOW } from "./limits.ts";
-import { Lane, Manifest } from "./manifest.ts";
+import { Manifest } from "./manifest.ts";
 
 const Count = integer(0, Number.MAX_SAFE_INTEGER);
 const Failure = { code: v.picklist(ERROR_CODES), message: Text };
@@ -22,7 +22,6 @@ export const ClientControl = v.variant("type", [
   v.object({
     type: v.literal("seed"),
     preset: Name,
-    lane: Lane,
     seed: v.pipe(v.array(integer(0, 255)), v.length(32)),
   }),
   v.object({ type: v.literal("frames"), count: integer(1, MAX_BATCH.frames) }),

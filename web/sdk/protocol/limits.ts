@@ -11,8 +11,8 @@ export const MAX_NUMBERS = 64;
 export const MAX_HISTORY = 64;
 /** The most frames, and then the most samples, that are gathered to share ciphertexts. */
 export const MAX_BATCH = { frames: 4096, samples: 2 ** 21 };
-/** The client-aided steps in a pipeline, and the operands of each. */
-export const MAX_AIDS = { steps: 256, operands: 64 };
+/** The client-aided steps in a pipeline, the operands of each, and all that a client may have to hold. */
+export const MAX_AIDS = { steps: 256, operands: 64, inBatch: 4096 };
 /** The largest message is a key piece of `deep`, at 491,561 bytes. */
 export const MAX_MESSAGE_BYTES = 512 * 1024;
 /** The most ciphertexts that a server may ask to have in flight. */

@@ -117,3 +117,10 @@ export const Manifest = v.strictObject({
   errorBound: Real,
 });
 export type Manifest = v.InferOutput<typeof Manifest>;
+
+/** The replies that a batch's client-aided steps take. */
+export function aidOperands(rounds: Manifest["rounds"], tiles: number): number {
+  return rounds
+    .flatMap(({ perTile, aids }) => aids.map((aid) => aid.origins.length * (perTile ? tiles : 1)))
+    .reduce((sum, count) => sum + count, 0);
+}

@@ -54,7 +54,8 @@ export class Codec {
       operands.set(this.#turns(reply, count, aid.origins[at]), at * count);
     }
     const turns = applyAid(aid.function, aid.level, operands, count, aid.gain, aid.shift);
-    return parsing("The manifest", () => this.#cipher.encryptAnswer(turns, aid.bits));
+    this.#cipher.detour();
+    return parsing("The manifest", () => this.#cipher.encryptTurns(turns, aid.bits));
   }
 
   /** Takes a tile's reply for one of the result's decodings, or the one reply of numbers. */

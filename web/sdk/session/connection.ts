@@ -38,7 +38,8 @@ export class Connection {
     const job = { ...rest, channels };
     checkShape(job);
     await this.#transport.drained();
-    this.link.send(encodeControl({ type: "job", ...job }));
+    const { range: _, ...asked } = job;
+    this.link.send(encodeControl({ type: "job", ...asked }));
     const answer = await this.link.expect("accepted", "refused");
     if (answer.type === "refused") throw new VeilcastError(answer.code, answer.message);
 
@@ -64,14 +65,14 @@ export class Connection {
   async send(batch: Batch): Promise<{ results: Promise<ProcessedFrame[]> }> {
     const [{ job }, [[{ channels }]]] = [this.#current.terms, batch];
     if (channels !== job.channels) await this.configure({ ...job, channels });
-    const route = this.#current;
+    const [route, fedBack] = [this.#current, batch.flat().some((frame) => frame.fedBack)];
     const [inputs, size] = [route.terms.samplesOf(batch), route.terms.manifest.batch];
     return this.#orFail(async () => {
       const parts: Promise<ProcessedFrame[]>[] = [];
       // The job may have changed since these frames were gathered.
       for (let at = 0; at < batch.length; at += size) {
         const part = inputs.map((frames) => frames.slice(at, at + size));
-        parts.push((await this.#transport.send(part, route)).results);
+        parts.push((await this.#transport.send(part, route, fedBack)).results);
       }
       return { results: Promise.all(parts).then((lists) => lists.flat()) };
     });

@@ -2,7 +2,12 @@ import type { ErrorCode } from "../errors.ts";
 import type { Bank, Frame, Info, Job, ProcessedFrame, Progress } from "../types.ts";
 
 /** Frames that travel together: for each moment, a frame of each input. All have one shape. */
-export type Batch = Frame[][];
+export type Batch = Snapshot[][];
+
+export interface Snapshot extends Frame {
+  /** Whether it is a decrypted result, which the server may have forged. */
+  fedBack: boolean;
+}
 
 /** An error as plain data, which can cross to another thread. */
 export interface Failure {

@@ -38,22 +38,20 @@ export class Keyring {
     this.#acknowledged = new Credit(link.waits);
   }
 
-  /** Each lane counts up from a seed of its own, so live frames use up no masks made ahead. */
   cipher(lane: Lane): Cipher {
     const known = this.#ciphers.get(lane);
     if (known) return known;
     const cipher = new Cipher(this.#key, lane === "live");
     this.#ciphers.set(lane, cipher);
-    this.#link.send(
-      encodeControl({ type: "seed", preset: this.name, lane, seed: [...cipher.seed] }),
-    );
+
     return cipher;
   }
 
   /** Makes the evaluation keys and sends them as they come, so that they are never all in memory. */
   async upload(): Promise<void> {
     await this.#acknowledged.reach(0);
-    this.cipher("boot");
+    const seed = [...this.cipher("boot").seed];
+    this.#link.send(encodeControl({ type: "seed", preset: this.name, seed }));
     const [pieces, count] = [new KeyPieces(this.#key), this.#preset.keyPieces];
     const total = this.#preset.keyBytes();
     let [made, reported] = [0, 0];

@@ -1,11 +1,10 @@
 import { VeilcastError } from "../errors.ts";
 import { Layout, type Samples } from "../protocol/layout.ts";
-import { MAX_BATCH, MAX_CHANNELS, type Shape } from "../protocol/limits.ts";
-import type { Feed, Manifest } from "../protocol/manifest.ts";
+import { MAX_AIDS, MAX_BATCH, MAX_CHANNELS, type Shape } from "../protocol/limits.ts";
+import { aidOperands, type Feed, type Manifest } from "../protocol/manifest.ts";
 import type { Frame, Info, Job } from "../types.ts";
 
-/** A client waits for all of a batch's operands at once, so their number bounds its memory. */
-const MAX_OPERANDS_IN_BATCH = 2 ** 14;
+type Range = readonly [low: number, high: number];
 
 /** A job that the server has accepted, on a manifest that asks for no more than the job allows. */
 export class Terms {
@@ -46,11 +45,8 @@ export class Terms {
     };
     for (const [fault, found] of Object.entries(faults)) if (found) throw unusable(fault);
 
-    const { tiles } = this.layout(batch);
-    const operands = rounds
-      .flatMap(({ perTile, aids }) => aids.map((aid) => aid.origins.length * (perTile ? tiles : 1)))
-      .reduce((sum, count) => sum + count, 0);
-    if (operands > MAX_OPERANDS_IN_BATCH) throw unusable("asks for too much aid");
+    if (aidOperands(rounds, this.layout(batch).tiles) > MAX_AIDS.inBatch)
+      throw unusable("asks for too much aid");
   }
 
   layout(frames: number): Layout {
@@ -77,7 +73,7 @@ export class Terms {
     return Array.from({ length: inputs }, (_, input) =>
       batch.map((frames) => {
         const data = frames[input].data as Samples;
-        if (range) return inRange(data, ...range);
+        if (range) return inRange(data, range, job.range);
         if (data instanceof Uint8Array || feeds.length === 0) return data;
         throw badFrame("The pipeline takes bytes, so a frame's data must be a Uint8Array.");
       }),
@@ -96,23 +92,26 @@ export class Terms {
 }
 
 /** Nothing for a feed that takes bytes. */
-function rangeOf({ encoding }: Feed): [low: number, high: number] | undefined {
+function rangeOf({ encoding }: Feed): Range | undefined {
   return "gain" in encoding ? [encoding.low, encoding.high] : undefined;
 }
 
-/** A value past the range would wrap around, and could spoil its neighbours too. */
-function inRange(data: Samples, low: number, high: number): Float64Array {
-  if (data instanceof Uint8Array) {
-    // The server names the range and sees a frame go missing, so the pixels must not decide.
-    if (low <= 0 && high >= 255) return new Float64Array(data);
+/**
+ * A value past the pipeline's range would wrap around, and could spoil its neighbours too. The
+ * server names that range and sees a frame go missing, so values are held only to the client's own.
+ */
+function inRange(data: Samples, allowed: Range, stated: Range | undefined): Float64Array {
+  const [low, high] = data instanceof Uint8Array ? [0, 255] : (stated ?? []);
+  if (low === undefined || high === undefined || !(low >= allowed[0] && high <= allowed[1])) {
     throw badFrame(
-      `The pipeline takes numbers from ${low} to ${high}, so give it floats, not bytes.`,
+      `The pipeline takes floats from ${allowed.join(" to ")}, from a job whose range lies within that.`,
     );
   }
+  if (data instanceof Uint8Array) return new Float64Array(data);
   // A bound such as 0.1 is a little larger as a 32-bit float.
   const [least, most] = [Math.min(low, Math.fround(low)), Math.max(high, Math.fround(high))];
   const at = data.findIndex((value) => !(value >= least && value <= most));
-  if (at >= 0) throw badFrame(`Sample ${at} is outside the pipeline's range, ${low} to ${high}.`);
+  if (at >= 0) throw badFrame(`Sample ${at} is outside the job's range, ${low} to ${high}.`);
   return data;
 }
 

@@ -41,8 +41,15 @@ export class Transport {
   }
 
   /** Resolves once the whole batch is sent, aid included. Calls must not overlap. */
-  async send(inputs: Samples[][], route: Route): Promise<{ results: Promise<ProcessedFrame[]> }> {
+  async send(
+    inputs: Samples[][],
+    route: Route,
+    fedBack: boolean,
+  ): Promise<{ results: Promise<ProcessedFrame[]> }> {
     const { manifest, job, degree } = route.terms;
+    // A known c1 lets the server prepare ahead, and would let it unmask a result sent back in.
+    if (manifest.lane === "boot" && !fedBack) route.cipher.resume();
+    else route.cipher.detour();
     const codec = new Codec(route.terms, route.cipher, inputs);
     const [{ layout }, count] = [codec, inputs[0].length];
     const tiles = Array.from({ length: layout.tiles }, (_, tile) => tile);

@@ -1,7 +1,6 @@
 use alloc::boxed::Box;
 use alloc::vec::Vec;
 use core::array::from_fn;
-use core::mem;
 
 use zeroize::Zeroizing;
 
@@ -28,10 +27,12 @@ impl Series {
     }
 }
 
-/// Encrypts under one seed, counting up. Nothing can set its counter, so no `c1` is used twice.
+/// Encrypts under a seed, counting up. Nothing can set its counter, so no `c1` is used twice.
 pub struct Encryptor<W: Word> {
     pub(super) pad: Pad<W>,
+    /// The series whose seed a server may know ahead, and one that takes its place for a while.
     series: Series,
+    detour: Option<Series>,
     run: Box<Zeroizing<[u32; ERROR_RUN]>>,
 }
 
@@ -42,6 +43,7 @@ impl<W: Word> Encryptor<W> {
         Self {
             pad: Pad::sparse(key, lane),
             series: Series::new(entropy),
+            detour: None,
             run: Box::new(Zeroizing::new([0; ERROR_RUN])),
         }
     }
@@ -51,9 +53,16 @@ impl<W: Word> Encryptor<W> {
         &self.series.seed
     }
 
-    /// Starts again under fresh entropy, as [`Self::new`] does.
-    pub(super) fn reseed(&mut self, entropy: &[Seed; 2]) {
-        self.series = Series::new(entropy);
+    /// Goes on under `entropy`, which must be as fresh as that of [`Self::new`]. Values that follow
+    /// from a server's replies need this, after those arrived: a server that knew `c1` beforehand
+    /// could have the replies decrypt to c1·s plus any secret, and the mask would cancel.
+    pub fn detour(&mut self, entropy: &[Seed; 2]) {
+        self.detour = Some(Series::new(entropy));
+    }
+
+    /// Goes on under [`Self::seed`], from where a detour left it.
+    pub fn resume(&mut self) {
+        self.detour = None;
     }
 
     /// Encrypts 1 to N samples, each at its turn in `table`, and keeps the top `bits` of `c0`.
@@ -73,21 +82,6 @@ impl<W: Word> Encryptor<W> {
         })
     }
 
-    /// [`Self::encrypt_turns`] for values that follow from a server's replies, under `entropy`
-    /// drawn after they arrived. A server that knew `c1` beforehand could have the replies decrypt
-    /// to c1·s plus any secret, and the mask would cancel.
-    pub fn encrypt_answer(
-        &mut self,
-        turns: &[u32],
-        bits: u32,
-        entropy: &[Seed; 2],
-    ) -> Result<Vec<u8>> {
-        let frames = mem::replace(&mut self.series, Series::new(entropy));
-        let answer = self.encrypt_turns(turns, bits);
-        self.series = frames;
-        answer
-    }
-
     /// One value to a coefficient: c0 = turn + e − c1·s.
     fn encrypt_runs(
         &mut self,
@@ -96,11 +90,12 @@ impl<W: Word> Encryptor<W> {
         fill: &dyn Fn(usize, &mut [u32]),
     ) -> Result<Vec<u8>> {
         let (preset, modulus) = (self.pad.preset, self.pad.modulus);
-        let Series { seed, counter, .. } = self.series;
+        let series = self.detour.as_mut().unwrap_or(&mut self.series);
+        let Series { seed, counter, .. } = *series;
         let mut message = Ciphertext::begin(preset, counter, count, bits, &seed)?;
-        self.series.counter = counter.checked_add(1).ok_or(Error::Range("the counter"))?;
+        series.counter = counter.checked_add(1).ok_or(Error::Range("the counter"))?;
 
-        let stream = Stream::new(&self.series.error_seed, Purpose::FrameError, preset, counter);
+        let stream = Stream::new(&series.error_seed, Purpose::FrameError, preset, counter);
         let pads = self.pad.seeded(&seed, counter).as_chunks_mut::<ERROR_RUN>().0;
         let mut turns = [0; ERROR_RUN];
         for (start, c0) in (0..count).step_by(ERROR_RUN).zip(pads) {

@@ -28,7 +28,7 @@ impl<W: Word> Sealer<W> {
     /// Encrypts under `entropy`, which must be fresh from the platform's secure generator.
     pub fn seal(&mut self, samples: &[u8], entropy: &[Seed; 2]) -> Result<Vec<u8>> {
         let preset = self.encryptor.pad.preset;
-        self.encryptor.reseed(entropy);
+        self.encryptor.detour(entropy);
         let mut sealed = envelope(Kind::Sealed);
         sealed.push(preset.id);
         sealed.extend((samples.len() as u64).to_le_bytes());

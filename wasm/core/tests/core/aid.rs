@@ -64,11 +64,12 @@ fn an_answer_uses_nothing_of_the_frames_randomness() {
     let turns = [7 << 28; 100];
     for _ in 0..2 {
         assert_eq!(aiding.encrypt_turns(&turns, 24), frames_only.encrypt_turns(&turns, 24));
-        assert_eq!(
-            aiding.encrypt_answer(&turns, 24, &FOR_ANSWER),
-            encryptor(&FOR_ANSWER).encrypt_turns(&turns, 24)
-        );
-        assert!(aiding.encrypt_answer(&turns, 25, &FOR_ANSWER).is_err());
+        aiding.detour(&FOR_ANSWER);
+        let mut alone = encryptor(&FOR_ANSWER);
+        for _ in 0..2 {
+            assert_eq!(aiding.encrypt_turns(&turns, 24), alone.encrypt_turns(&turns, 24));
+        }
+        aiding.resume();
     }
 }
 
@@ -92,10 +93,10 @@ fn a_reply_forged_from_the_next_c1_does_not_unmask_the_answer() {
         c0.iter().zip(&sparse).filter(shows).count()
     };
     let mut encryptor = Encryptor::<u32>::new(&key, Lane::Live, &FOR_FRAMES);
+    encryptor.detour(&FOR_ANSWER);
     // By chance, one in 512 comes that close.
-    assert!(
-        coefficients_shown(encryptor.encrypt_answer(&turns, 16, &FOR_ANSWER).unwrap()) < N / 256
-    );
+    assert!(coefficients_shown(encryptor.encrypt_turns(&turns, 16).unwrap()) < N / 256);
+    encryptor.resume();
     // The forgery is a real one: under the c1 that it foresaw, the whole secret shows.
     assert_eq!(coefficients_shown(encryptor.encrypt_turns(&turns, 16).unwrap()), N);
 }
