@@ -27,8 +27,7 @@ export default defineConfig({
         test: {
           name: "openfhe",
           include: [OPENFHE_TESTS],
-          // One file at a time: each starts workers that take a core and gigabytes apiece.
-          poolOptions: { forks: { singleFork: true } },
+
           testTimeout: FIVE_MINUTES,
           hookTimeout: FIVE_MINUTES,
         },

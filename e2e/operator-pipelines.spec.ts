@@ -37,9 +37,9 @@ test("names stay text, and results of any shape and range are shown", async ({ a
   await app.open({ pipeline: "blend", lane: "live" });
   await app.chooseFile(await pngFile(still.source, image));
 
-  await test.step("a pipeline of two inputs is not offered", async () => {
+  await test.step("pipelines that take two inputs, or no bytes, are not offered", async () => {
     await expect(page.locator("#address-notice")).toContainText("“blend”");
-    await expect(page.locator("#pipelines")).not.toContainText("blend");
+    await expect(page.locator("#pipelines")).not.toContainText(/blend|fractions/);
   });
 
   await test.step("markup is shown as it was written", async () => {
@@ -49,11 +49,6 @@ test("names stay text, and results of any shape and range are shown", async ({ a
     await expect(page.locator("#pipeline-description")).toHaveText(pipelines[0].description);
     await expect(page.locator("#result-name")).toContainText(MARKUP);
     await expect(page.locator("main :is(b, img)")).toHaveCount(0);
-  });
-
-  await test.step("a pipeline whose range does not hold bytes is refused", async () => {
-    await app.pick("fractions");
-    await expect(page.locator("#server-notice")).toContainText("0 to 1");
   });
 
   await test.step("reals are stretched from dark to bright", async () => {

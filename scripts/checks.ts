@@ -47,7 +47,12 @@ export const CHECKS: Record<string, Check> = {
   cargo: { setUp: rustEnvironment, commands: ["cargo test --workspace --locked --quiet"] },
   quick: { needsBuild: true, commands: ["vitest run --project quick"] },
   pytest: { needsBuild: true, setUp: pythonTools, commands: ["pytest"] },
-  openfhe: { needsBuild: true, setUp: openfhe, commands: ["vitest run --project openfhe"] },
+  openfhe: {
+    needsBuild: true,
+    setUp: openfhe,
+    // Each file starts a worker that takes gigabytes.
+    commands: ["vitest run --project openfhe --maxWorkers=2"],
+  },
   playwright: { needsBuild: true, setUp: openfhe, commands: ["playwright test"] },
 };
 

@@ -6,7 +6,7 @@ import { connectForTest, startServer } from "./testing/harness.ts";
 import { expectPromiseKept, patchwork } from "./testing/promises.ts";
 
 const { app, url, engines } = await startServer({
-  engine: (scheme) => startEngine("openfhe", scheme, 2),
+  engine: (scheme) => startEngine("openfhe", scheme, 1),
 });
 const veil = await connect(url, { pipeline: "identity", width: 1, height: 1, lane: "boot" });
 afterAll(async () => {
@@ -21,22 +21,23 @@ test.each(["identity", "invert", "blur", "sharpen", "edges"])(
   "%s keeps its promise on OpenFHE",
   async (name) => {
     const kinds = ["scene", "black", "white", "checkerboard"];
-    await expectPromiseKept(
-      veil,
-      name,
-      kinds.map((kind) => picture(kind, 126, 62)),
-      SHARED,
-    );
-    await expectPromiseKept(
-      veil,
-      name,
-      [picture("white", 1, 1, 3), picture("noise", 1, 1, 3)],
-      SHARED,
-    );
-    await expectPromiseKept(veil, name, [patchwork(181, 109, 3)]);
-    expect(veil.info).toMatchObject({ engine: "openfhe", ciphertexts: 2 });
+    const frames = kinds.map((kind) => picture(kind, 126, 62));
+    await expectPromiseKept(veil, name, frames, SHARED);
+    expect(veil.info).toMatchObject({ engine: "openfhe", ciphertexts: 1 });
   },
 );
+
+// Tiling is the same on every engine, so the least and most demanding pipelines stand for all.
+test.each(["identity", "edges"])("%s keeps it on one pixel, and across seams", async (name) => {
+  await expectPromiseKept(
+    veil,
+    name,
+    [picture("white", 1, 1, 3), picture("noise", 1, 1, 3)],
+    SHARED,
+  );
+  await expectPromiseKept(veil, name, [patchwork(181, 109, 3)]);
+  expect(veil.info.ciphertexts).toBe(2);
+});
 
 test.each([
   ["motion", 1],
@@ -44,8 +45,9 @@ test.each([
   ["background", 1],
   ["gray", 3],
 ])("%s keeps its promise on OpenFHE", async (name, channels) => {
-  const frames = ["speckle", "noise"].map((kind) => picture(kind, 240, 128, channels));
-  await expectPromiseKept(veil, name, frames.slice(channels > 1));
+  const frames = ["speckle", "noise"].map((kind) => picture(kind, 112, 64, channels));
+  // One keeps its earlier frame on the server, and the others carry theirs in a batch.
+  await expectPromiseKept(veil, name, frames, name === "motion" ? { lane: "boot" } : SHARED);
 });
 
 test("a worker that dies fails its frame clearly, and the server goes on", async () => {

@@ -13,7 +13,7 @@ const cases = fc
   .map((each, at) => ({ ...each, name: `random pipeline ${at}`, batch: 2 }));
 
 const { app, url } = await startServer({
-  engine: (scheme) => startEngine("openfhe", scheme, scheme.name === "deep" ? 1 : 2),
+  engine: (scheme) => startEngine("openfhe", scheme, 1),
   pipelines: [
     ...specimenPipelines,
     ...cases.map((each) => pipeline(each.name, definitionOf(each), { inputs: each.inputs })),
