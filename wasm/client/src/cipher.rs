@@ -1,32 +1,20 @@
 use veilcast_core::Error;
-use veilcast_core::deflation::{Aid, Decoding, Decryptor, Encryptor, Lane};
+use veilcast_core::deflation::{Aid, Decoding, Decryptor, Encryptor, Lane, Series};
 use veilcast_core::preset::Preset;
 use veilcast_core::wire::Reply;
 use wasm_bindgen::prelude::*;
 
 use crate::Result;
 use crate::keys::{Key, StackWiper, fresh};
+use crate::words::{Words, for_preset, on_either};
 
-/// An encryptor and a decryptor, on the words that the preset's wire prime needs.
-enum Words {
-    Narrow(Box<(Encryptor<u32>, Decryptor<u32>)>),
-    Wide(Box<(Encryptor<u64>, Decryptor<u64>)>),
-}
-
-macro_rules! on_either {
-    ($words:expr, $pair:ident => $body:expr) => {
-        match $words {
-            Words::Narrow($pair) => $body,
-            Words::Wide($pair) => $body,
-        }
-    };
-}
+type Pair<W> = (Encryptor<W>, Decryptor<W>);
 
 /// One lane of one connection, under a seed of its own.
 #[wasm_bindgen]
 pub struct Cipher {
     preset: &'static Preset,
-    words: Words,
+    words: Words<Pair<u32>, Pair<u64>>,
     _wiper: StackWiper,
 }
 
@@ -34,12 +22,11 @@ pub struct Cipher {
 impl Cipher {
     #[wasm_bindgen(constructor)]
     pub fn new(key: &Key, live: bool) -> Self {
-        let (key, lane) = (&key.key, if live { Lane::Live } else { Lane::Boot });
-        let words = if key.preset().is_wide() {
-            Words::Wide((Encryptor::new(key, lane, &fresh()), Decryptor::new(key, lane)).into())
-        } else {
-            Words::Narrow((Encryptor::new(key, lane, &fresh()), Decryptor::new(key, lane)).into())
-        };
+        let (key, lane) = (&key.key, lane(live));
+        let words = for_preset!(
+            key.preset(),
+            Box::new((Encryptor::new(key, lane, &fresh()), Decryptor::new(key, lane)))
+        );
         Self { preset: key.preset(), words, _wiper: StackWiper }
     }
 
@@ -50,13 +37,28 @@ impl Cipher {
     }
 
     pub fn encrypt(&mut self, samples: &[u8], table: &[u32], bits: u32) -> Result<Vec<u8>> {
-        let table = table.as_array().ok_or(Error::Range("the table's length"))?;
+        let table = whole_table(table)?;
         Ok(on_either!(&mut self.words, pair => pair.0.encrypt(samples, table, bits))?)
     }
 
     #[wasm_bindgen(js_name = encryptTurns)]
     pub fn encrypt_turns(&mut self, turns: &[u32], bits: u32) -> Result<Vec<u8>> {
         Ok(on_either!(&mut self.words, pair => pair.0.encrypt_turns(turns, bits))?)
+    }
+
+    /// Where the current series stands, for a backend that encrypts in this one's place: its public
+    /// seed, its secret error seed and its next counter. That backend must [`Self::skip`] them.
+    pub fn position(&mut self) -> Vec<u8> {
+        position(self.series())
+    }
+
+    /// Spends the current series' next `count` counters.
+    pub fn skip(&mut self, count: u32) -> Result<()> {
+        Ok(self.series().skip(count.into())?)
+    }
+
+    fn series(&mut self) -> &mut Series {
+        on_either!(&mut self.words, pair => pair.0.series())
     }
 
     /// Goes on under a seed drawn now, which no server can have foreseen.
@@ -106,6 +108,18 @@ impl Cipher {
             Err(Error::Unexpected("the reply").into())
         }
     }
+}
+
+pub(crate) fn lane(live: bool) -> Lane {
+    if live { Lane::Live } else { Lane::Boot }
+}
+
+pub(crate) fn whole_table(table: &[u32]) -> Result<&[u32; 256]> {
+    Ok(table.as_array().ok_or(Error::Range("the table's length"))?)
+}
+
+pub(crate) fn position(series: &Series) -> Vec<u8> {
+    [&series.seed()[..], series.expose_error_seed(), &series.counter().to_le_bytes()].concat()
 }
 
 /// Applies one of the functions that a server may ask of a client.

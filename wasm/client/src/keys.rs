@@ -4,6 +4,7 @@ use veilcast_core::rlwe::{KeyGenerator, SecretKey};
 use wasm_bindgen::prelude::*;
 use zeroize::Zeroizing;
 
+use crate::words::{Words, for_preset, on_either};
 use crate::{NamedPreset, Result};
 
 #[wasm_bindgen]
@@ -12,7 +13,7 @@ extern "C" {
     fn get_random_values(bytes: &mut [u8]);
 }
 
-/// Seeds are drawn here, straight into Wasm memory, so that no caller can choose or see one.
+/// Seeds are drawn here, straight into Wasm memory, so that no caller can choose one.
 pub(crate) fn fresh<const N: usize>() -> Zeroizing<[Seed; N]> {
     let mut seeds = Zeroizing::new([[0; 32]; N]);
     get_random_values(seeds.as_flattened_mut());
@@ -28,11 +29,13 @@ impl Drop for StackWiper {
     }
 }
 
-/// A secret key. Nothing reads it back out.
+type Sealers = Words<Sealer<u32>, Sealer<u64>>;
+
+/// A secret key.
 #[wasm_bindgen]
 pub struct Key {
     pub(crate) key: SecretKey,
-    sealer: Option<Sealer<u32>>,
+    sealer: Option<Sealers>,
     _wiper: StackWiper,
 }
 
@@ -43,17 +46,33 @@ impl Key {
         Self { key: SecretKey::new(preset.0, &fresh::<1>()[0]), sealer: None, _wiper: StackWiper }
     }
 
-    /// For a preset with a narrow wire prime, as is `open`.
+    /// The 32 bytes that are the whole secret, for a backend that computes in this module's place.
+    pub fn seed(&self) -> Vec<u8> {
+        self.key.expose_seed().into()
+    }
+
+    /// The same message on every call.
+    #[wasm_bindgen(js_name = publicKey)]
+    pub fn public_key(&self) -> Vec<u8> {
+        if self.key.preset().is_wide() {
+            self.key.public_key::<u64>()
+        } else {
+            self.key.public_key::<u32>()
+        }
+    }
+
     pub fn seal(&mut self, samples: &[u8]) -> Result<Vec<u8>> {
-        Ok(self.sealer().seal(samples, &fresh())?)
+        let entropy = fresh();
+        Ok(on_either!(self.sealer(), sealer => sealer.seal(samples, &entropy))?)
     }
 
     pub fn open(&mut self, sealed: &[u8]) -> Result<Vec<u8>> {
-        Ok(self.sealer().open(sealed)?)
+        Ok(on_either!(self.sealer(), sealer => sealer.open(sealed))?)
     }
 
-    fn sealer(&mut self) -> &mut Sealer<u32> {
-        self.sealer.get_or_insert_with(|| Sealer::new(&self.key))
+    fn sealer(&mut self) -> &mut Sealers {
+        let key = &self.key;
+        self.sealer.get_or_insert_with(|| for_preset!(key.preset(), Box::new(Sealer::new(key))))
     }
 }
 

@@ -2,7 +2,9 @@
 
 mod cipher;
 mod keys;
+mod public;
 mod reals;
+mod words;
 
 use std::alloc::System;
 
@@ -41,6 +43,7 @@ pub enum MessageKind {
     KeyPiece,
     Ciphertext,
     Reply,
+    PublicCiphertext,
 }
 
 /// Checks a message's magic number and version, and gives its kind.
@@ -51,7 +54,8 @@ pub fn message_kind(head: &[u8]) -> Result<MessageKind> {
         Kind::KeyPiece => Ok(MessageKind::KeyPiece),
         Kind::Ciphertext => Ok(MessageKind::Ciphertext),
         Kind::Reply => Ok(MessageKind::Reply),
-        Kind::Sealed => Err(Error::Kind.into()),
+        Kind::PublicCiphertext => Ok(MessageKind::PublicCiphertext),
+        Kind::Sealed | Kind::PublicKey => Err(Error::Kind.into()),
     }
 }
 

@@ -178,6 +178,16 @@ impl Preset {
         PRESETS.into_iter().find(|preset| preset.name == name).ok_or(Error::Preset)
     }
 
+    /// The built-in preset with this number on the wire.
+    pub fn numbered(id: u8) -> Result<&'static Self> {
+        PRESETS.into_iter().find(|preset| preset.id == id).ok_or(Error::Preset)
+    }
+
+    /// The wire prime's bit length.
+    pub fn wire_bits(&self) -> u32 {
+        self.wire_prime.ilog2() + 1
+    }
+
     /// The ring's degree N, which is also the samples in one ciphertext.
     pub fn degree(&self) -> usize {
         1 << self.log_degree

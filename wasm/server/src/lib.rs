@@ -7,7 +7,7 @@ use veilcast_core::deflation::server::Expander;
 use veilcast_core::preset::Preset;
 use veilcast_core::ring::{Modulus, smallest_root};
 use veilcast_core::rlwe::{EvaluationKey, KeyPlace, expand_key_piece};
-use veilcast_core::wire::{Ciphertext, KeyPiece};
+use veilcast_core::wire::{Ciphertext, KeyPiece, Packed, PublicCiphertext};
 use veilcast_core::{Error, deflation};
 use wasm_bindgen::prelude::*;
 
@@ -135,12 +135,7 @@ impl Ring {
     /// Checks that the message is the ciphertext described, and gives its `c0` as turns.
     pub fn c0(&self, message: &[u8], counter: u64, count: usize, bits: u32) -> Result<Vec<u32>> {
         let found = Ciphertext::parse(self.preset, message)?;
-        if found.counter != counter {
-            return Err(Error::Unexpected("the ciphertext").into());
-        }
-        if (found.c0.count, found.c0.bits) != (count, bits) {
-            return Err(Error::Unexpected("the ciphertext's length").into());
-        }
+        expect(found.counter == counter, (found.c0.count, found.c0.bits) == (count, bits))?;
         let mut c0 = vec![0; count.next_multiple_of(8)];
         found.c0.read_turns(0, &mut c0);
         c0.truncate(count);
@@ -150,25 +145,88 @@ impl Ring {
     /// The `c1` of a seed and a counter, as turns of 32 bits.
     #[wasm_bindgen(js_name = liveC1)]
     pub fn live_c1(&self, seed: &[u8], counter: u64) -> Result<Vec<u32>> {
-        Ok(match &self.words {
-            Words::Narrow(expander) => expander.c1(whole(seed)?, counter),
-            Words::Wide(expander) => {
-                expander.c1(whole(seed)?, counter).iter().map(|turn| (turn >> 32) as u32).collect()
-            }
-        })
+        Ok(self.seeded(seed, counter)?.narrow())
     }
 
     /// The `c1` of a seed and a counter, as centred fractions of 2^bits.
     pub fn c1(&self, seed: &[u8], counter: u64, bits: u32) -> Result<Vec<i64>> {
-        let turns = match &self.words {
-            Words::Narrow(expander) => expander
-                .c1(whole(seed)?, counter)
-                .iter()
-                .map(|&turn| u64::from(turn) << 32)
-                .collect(),
-            Words::Wide(expander) => expander.c1(whole(seed)?, counter),
-        };
-        Ok(fractions(&turns, bits))
+        Ok(fractions(&self.seeded(seed, counter)?.wide(), bits))
+    }
+
+    /// [`Self::c0`] for a public-key ciphertext. On `deep` the widths are ignored.
+    #[wasm_bindgen(js_name = publicC0)]
+    pub fn public_c0(
+        &self,
+        message: &[u8],
+        counter: u64,
+        count: usize,
+        c0_bits: u32,
+        c1_bits: u32,
+    ) -> Result<Vec<u32>> {
+        let found = PublicCiphertext::parse(self.preset, message)?.0;
+        let bits = PublicCiphertext::widths(self.preset, [c0_bits, c1_bits]);
+        let shape = (found.c0.count, [found.c0.bits, found.c1.bits]);
+        expect(found.counter == counter, shape == (count, bits))?;
+        Ok(self.sent(&found.c0)?.narrow())
+    }
+
+    /// [`Self::live_c1`] for a public-key ciphertext.
+    #[wasm_bindgen(js_name = publicLiveC1)]
+    pub fn public_live_c1(&self, message: &[u8]) -> Result<Vec<u32>> {
+        Ok(self.sent(&PublicCiphertext::parse(self.preset, message)?.0.c1)?.narrow())
+    }
+
+    /// [`Self::c1`] for a public-key ciphertext.
+    #[wasm_bindgen(js_name = publicC1)]
+    pub fn public_c1(&self, message: &[u8], bits: u32) -> Result<Vec<i64>> {
+        Ok(fractions(
+            &self.sent(&PublicCiphertext::parse(self.preset, message)?.0.c1)?.wide(),
+            bits,
+        ))
+    }
+
+    fn seeded(&self, seed: &[u8], counter: u64) -> Result<Turns> {
+        Ok(match &self.words {
+            Words::Narrow(expander) => Turns::Narrow(expander.c1(whole(seed)?, counter)),
+            Words::Wide(expander) => Turns::Wide(expander.c1(whole(seed)?, counter)),
+        })
+    }
+
+    fn sent(&self, packed: &Packed) -> Result<Turns> {
+        Ok(match &self.words {
+            Words::Narrow(expander) => Turns::Narrow(expander.sent(packed)?),
+            Words::Wide(expander) => Turns::Wide(expander.sent(packed)?),
+        })
+    }
+}
+
+/// A polynomial's turns, in the preset's own words.
+enum Turns {
+    Narrow(Vec<u32>),
+    Wide(Vec<u64>),
+}
+
+impl Turns {
+    fn narrow(self) -> Vec<u32> {
+        match self {
+            Self::Narrow(turns) => turns,
+            Self::Wide(turns) => turns.iter().map(|turn| (turn >> 32) as u32).collect(),
+        }
+    }
+
+    fn wide(self) -> Vec<u64> {
+        match self {
+            Self::Narrow(turns) => turns.iter().map(|&turn| u64::from(turn) << 32).collect(),
+            Self::Wide(turns) => turns,
+        }
+    }
+}
+
+fn expect(in_turn: bool, in_shape: bool) -> Result<()> {
+    match (in_turn, in_shape) {
+        (false, _) => Err(Error::Unexpected("the ciphertext").into()),
+        (_, false) => Err(Error::Unexpected("the ciphertext's length").into()),
+        _ => Ok(()),
     }
 }
 

@@ -6,7 +6,7 @@ use super::Lane;
 use super::pad::Pad;
 use crate::error::{Error, Result, ensure};
 use crate::ring::lanes::{Lanes, U32x4, reread};
-use crate::ring::{Coefficients, ForwardNtt, Modulus, Word};
+use crate::ring::{ForwardNtt, Modulus, Word};
 use crate::rlwe::{Secret, SecretKey};
 use crate::wire::{Packed, Reply};
 
@@ -56,14 +56,7 @@ impl<W: Word> Decryptor<W> {
 
     fn pad_of(&mut self, reply: &Reply, count: usize) -> Result<&[W]> {
         ensure(reply.c0.count == count, Error::Unexpected("the reply's length"))?;
-        let modulus = self.pad.modulus;
-        Ok(self.pad.of(|c1| {
-            reply.c1.read_turns(0, c1);
-            for words in c1.as_chunks_mut().0 {
-                *words = reread(&modulus).at_turn(W::Lanes::new(*words)).words();
-            }
-            self.forward.apply(Coefficients(c1))
-        }))
+        Ok(self.pad.sent(&reply.c1, &self.forward))
     }
 }
 

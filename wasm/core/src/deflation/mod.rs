@@ -7,16 +7,21 @@ mod aid;
 mod arcsine;
 mod decrypt;
 mod encrypt;
+mod mask;
 mod order;
 mod pad;
+mod public;
 mod sealed;
+mod series;
 pub mod server;
 
 pub use aid::Aid;
 pub use arcsine::arcsine_table;
 pub use decrypt::{Decoding, Decryptor};
 pub use encrypt::Encryptor;
+pub use public::PublicEncryptor;
 pub use sealed::Sealer;
+pub use series::Series;
 
 use crate::preset::Preset;
 use crate::random::{Purpose, Seed, Stream, sample};

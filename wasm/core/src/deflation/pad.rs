@@ -7,8 +7,10 @@ use super::order::to_sample_order;
 use super::{Lane, seeded_c1};
 use crate::preset::Preset;
 use crate::random::Seed;
-use crate::ring::{Evaluations, ForwardNtt, InverseNtt, Modulus, Multiplier, Word};
+use crate::ring::lanes::{Lanes, reread};
+use crate::ring::{Coefficients, Evaluations, ForwardNtt, InverseNtt, Modulus, Multiplier, Word};
 use crate::rlwe::{Secret, SecretKey};
+use crate::wire::Packed;
 
 /// Multiplies a `c1` by one secret, which is the costly part of encrypting and of decrypting.
 pub(super) struct Pad<W: Word> {
@@ -57,6 +59,18 @@ impl<W: Word> Pad<W> {
         }
         to_sample_order(coefficients, &mut self.samples);
         &mut self.samples
+    }
+
+    /// [`Self::of`] for a `c1` that came in a message.
+    pub fn sent(&mut self, c1: &Packed, forward: &ForwardNtt<W>) -> &mut [W] {
+        let modulus = self.modulus;
+        self.of(|words| {
+            c1.read_turns(0, words);
+            for words in words.as_chunks_mut().0 {
+                *words = reread(&modulus).at_turn(W::Lanes::new(*words)).words();
+            }
+            forward.apply(Coefficients(words))
+        })
     }
 
     /// [`Self::of`] for the `c1` of a seed and a counter.

@@ -19,6 +19,10 @@ pub enum Purpose {
     KeyError = 5,
     FrameMask = 6,
     FrameError = 7,
+    PublicKeyMask = 8,
+    PublicKeyError = 9,
+    Ephemeral = 10,
+    C1Error = 11,
 }
 
 /// One key and nonce: an array of 32-bit words that can be read at any position.

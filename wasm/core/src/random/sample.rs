@@ -1,4 +1,4 @@
-//! The scheme's three distributions. Signed values are words in two's complement.
+//! The scheme's distributions. Signed values are words in two's complement.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use zeroize::Zeroizing;
@@ -50,6 +50,29 @@ pub fn errors(stream: Stream, position: usize, out: &mut [u32; ERROR_RUN]) {
     stream.successor().fill(position / 2, &mut *extra);
     for (word, &half) in out.iter_mut().zip(cast_slice::<_, u16>(&*extra)) {
         *word = (word.count_ones() + (half & 0x3ff).count_ones()).wrapping_sub(ERROR_BOUND);
+    }
+}
+
+/// A whole polynomial of [`errors`].
+pub fn error_polynomial<W: Word>(stream: Stream, out: &mut [W]) {
+    let mut run = Zeroizing::new([0; ERROR_RUN]);
+    for (at, words) in out.chunks_exact_mut(ERROR_RUN).enumerate() {
+        errors(stream, at * ERROR_RUN, &mut run);
+        words.iter_mut().zip(&*run).for_each(|(word, &e)| *word = W::truncate(e as i32 as u64));
+    }
+}
+
+/// The secret of one public-key encryption: each coefficient is one bit less the next.
+pub fn ephemeral<W: Word>(stream: Stream, out: &mut [W]) {
+    let mut draws = Zeroizing::new([0; Stream::BATCH]);
+    for (batch, words) in out.chunks_exact_mut(16 * Stream::BATCH).enumerate() {
+        stream.fill(batch * Stream::BATCH, &mut *draws);
+        for (sixteen, &draw) in words.as_chunks_mut::<16>().0.iter_mut().zip(&*draws) {
+            for (at, word) in sixteen.iter_mut().enumerate() {
+                let pair = u64::from(draw >> (2 * at));
+                *word = W::truncate((pair & 1).wrapping_sub(pair >> 1 & 1));
+            }
+        }
     }
 }
 

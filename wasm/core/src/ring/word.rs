@@ -39,12 +39,13 @@ impl Word for u64 {
         value
     }
 
-    // By halves, because a 128-bit product is a library call in Wasm.
+    // By halves, because a 128-bit product is a library call in Wasm. LLVM knows the usual ways to
+    // add the cross terms, and would put the call back; it does not know their mean.
     #[inline(always)]
     fn mul_high(self, other: Self) -> Self {
         const LOW: u64 = u32::MAX as u64;
         let (a0, a1, b0, b1) = (self & LOW, self >> 32, other & LOW, other >> 32);
-        let middle = a1 * b0 + ((a0 * b0) >> 32);
-        a1 * b1 + (middle >> 32) + ((a0 * b1 + (middle & LOW)) >> 32)
+        let (x, y) = (a1 * b0 + ((a0 * b0) >> 32), a0 * b1);
+        a1 * b1 + (((x & y) + ((x ^ y) >> 1)) >> 31)
     }
 }

@@ -15,7 +15,7 @@ use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
 use crate::random::{Purpose, Seed, Stream, sample};
 use crate::ring::lanes::Lanes;
-use crate::ring::{Evaluations, ForwardNtt, Modulus, Multiplier};
+use crate::ring::{Evaluations, ForwardNtt, Modulus, Multiplier, Word};
 use crate::wire::{KeyPiece, Packed};
 
 /// What an evaluation key does.
@@ -118,10 +118,8 @@ impl LimbSecrets {
 impl KeyGenerator {
     /// A generator of `key`'s evaluation keys.
     pub fn new(key: &SecretKey) -> Self {
-        let mut words = [0; Stream::BATCH];
-        key.stream(Purpose::KeySeed, 0).fill(0, &mut words);
         let scratch = || Zeroizing::new(vec![0; key.preset().degree()]);
-        let seed = bytemuck::cast(words.as_chunks::<8>().0[0]);
+        let seed = key.public_seed();
         Self { key: key.clone(), seed, limb: None, product: scratch(), term: scratch() }
     }
 
@@ -142,12 +140,7 @@ impl KeyGenerator {
         let minus_new = Multiplier::new(modulus, Evaluations(term), place.prime - 1);
         minus_new.apply(place.mask(preset, &self.seed, b));
 
-        let errors = self.key.stream(Purpose::KeyError, place.digit_index());
-        let mut run = Zeroizing::new([0; sample::ERROR_RUN]);
-        for (at, words) in term.chunks_exact_mut(run.len()).enumerate() {
-            sample::errors(errors, at * run.len(), &mut run);
-            words.iter_mut().zip(&*run).for_each(|(word, &error)| *word = error as i32 as u64);
-        }
+        sample::error_polynomial(self.key.stream(Purpose::KeyError, place.digit_index()), term);
         add_scaled(&modulus, b, transform_small(&limb.ntt, term).0, 1);
 
         if place.limb / (preset.chain.len() / preset.digits) == place.digit {
@@ -180,7 +173,7 @@ pub fn expand_key_piece(preset: &Preset, piece: &KeyPiece, words: &mut [u64]) ->
 }
 
 /// sum ← (sum + scale·term) mod q, fully reduced. `sum` must be below 2q.
-fn add_scaled(modulus: &Modulus<u64>, sum: &mut [u64], term: &[u64], scale: u64) {
+pub(super) fn add_scaled<W: Word>(modulus: &Modulus<W>, sum: &mut [W], term: &[W], scale: u64) {
     let scale = modulus.constant(scale);
     for (sum, &term) in sum.as_chunks_mut().0.iter_mut().zip(term.as_chunks().0) {
         *sum = modulus.reduce(modulus.mul(Lanes::new(term), scale) + Lanes::new(*sum)).words();

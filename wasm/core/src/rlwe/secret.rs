@@ -37,6 +37,18 @@ impl SecretKey {
         self.preset
     }
 
+    /// The seed itself, for another backend that makes the same keys. It is the whole secret.
+    pub fn expose_seed(&self) -> &Seed {
+        &self.seed
+    }
+
+    /// The public seed of every key's `a`.
+    pub(super) fn public_seed(&self) -> Seed {
+        let mut words = [0; Stream::BATCH];
+        self.stream(Purpose::KeySeed, 0).fill(0, &mut words);
+        bytemuck::cast(words.as_chunks::<8>().0[0])
+    }
+
     pub(crate) fn stream(&self, purpose: Purpose, index: u64) -> Stream<'_> {
         Stream::new(&self.seed, purpose, self.preset, index)
     }
@@ -78,7 +90,7 @@ impl fmt::Debug for SecretKey {
 }
 
 /// The NTT form of a polynomial with small signed coefficients.
-pub(super) fn transform_small<'a, W: Word>(
+pub(crate) fn transform_small<'a, W: Word>(
     ntt: &ForwardNtt<W>,
     signed: &'a mut [W],
 ) -> Evaluations<'a, W> {

@@ -22,6 +22,10 @@ pub enum Kind {
     Reply = 4,
     /// Samples of any length: their count, then as many ciphertexts as they need.
     Sealed = 5,
+    /// A [`PublicKey`](super::PublicKey).
+    PublicKey = 6,
+    /// A [`PublicCiphertext`](super::PublicCiphertext).
+    PublicCiphertext = 7,
 }
 
 /// The opening bytes of a message of this kind.
@@ -43,7 +47,8 @@ impl<'a> Reader<'a> {
         ensure(self.array()? == MAGIC, Error::Magic)?;
         let &[version, kind] = self.array()?;
         ensure(version == VERSION, Error::Version(version))?;
-        [Kind::Control, Kind::KeyPiece, Kind::Ciphertext, Kind::Reply, Kind::Sealed]
+        use Kind::*;
+        [Control, KeyPiece, Ciphertext, Reply, Sealed, PublicKey, PublicCiphertext]
             .into_iter()
             .find(|&known| known as u8 == kind)
             .ok_or(Error::Kind)
@@ -62,6 +67,13 @@ impl<'a> Reader<'a> {
     pub(crate) fn expect(&mut self, kind: Kind, preset: &Preset) -> Result<()> {
         ensure(self.kind()? == kind, Error::Kind)?;
         ensure(self.array()? == &[preset.id], Error::Preset)
+    }
+
+    /// The preset that a message of this kind names.
+    pub(crate) fn preset(&mut self, kind: Kind) -> Result<&'static Preset> {
+        ensure(self.kind()? == kind, Error::Kind)?;
+        let &[id] = self.array()?;
+        Preset::numbered(id)
     }
 
     pub(crate) fn array<const N: usize>(&mut self) -> Result<&'a [u8; N]> {

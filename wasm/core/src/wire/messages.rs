@@ -106,26 +106,103 @@ impl<'a> Reply<'a> {
         preset: &Preset,
         counter: u64,
         count: usize,
-        [c0_bits, c1_bits]: [u32; 2],
+        bits: [u32; 2],
     ) -> Result<Vec<u8>> {
-        let body = Packed::size(width(preset, c1_bits)?, preset.degree())
-            + Packed::size(width(preset, c0_bits)?, samples(preset, count)?);
-        let fields = [
-            &counter.to_le_bytes()[..],
-            &(count as u32).to_le_bytes(),
-            &[c0_bits as u8, c1_bits as u8],
-        ];
-        Ok(begin(Kind::Reply, preset, &fields, body))
+        Self::begin_as(Kind::Reply, preset, counter, count, bits)
     }
 
     /// Parses a whole message.
     pub fn parse(preset: &Preset, bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader::new(bytes);
-        let (counter, count) = read_start(Kind::Reply, preset, &mut reader)?;
-        let &[c0_bits, c1_bits] = reader.array()?;
-        let c1 = reader.packed(width(preset, c1_bits.into())?, preset.degree())?;
-        let c0 = reader.packed(width(preset, c0_bits.into())?, count)?;
-        reader.finish().map(|()| Self { counter, c1, c0 })
+        let reply = Self::read_as(Kind::Reply, preset, &mut reader)?;
+        reader.finish().map(|()| reply)
+    }
+
+    fn begin_as(
+        kind: Kind,
+        preset: &Preset,
+        counter: u64,
+        count: usize,
+        bits: [u32; 2],
+    ) -> Result<Vec<u8>> {
+        let [c0_bits, c1_bits] = widths(kind, preset, bits)?;
+        let body =
+            Packed::size(c1_bits, preset.degree()) + Packed::size(c0_bits, samples(preset, count)?);
+        let fields = [
+            &counter.to_le_bytes()[..],
+            &(count as u32).to_le_bytes(),
+            &[c0_bits as u8, c1_bits as u8],
+        ];
+        Ok(begin(kind, preset, &fields, body))
+    }
+
+    fn read_as(kind: Kind, preset: &Preset, reader: &mut Reader<'a>) -> Result<Self> {
+        let (counter, count) = read_start(kind, preset, reader)?;
+        let [c0_bits, c1_bits] = widths(kind, preset, reader.array()?.map(u32::from))?;
+        let c1 = reader.packed(c1_bits, preset.degree())?;
+        Ok(Self { counter, c1, c0: reader.packed(c0_bits, count)? })
+    }
+}
+
+/// Up to N samples, encrypted with a public key. It is laid out as a reply is, but under a wide
+/// wire prime its values are whole residues.
+#[derive(Debug)]
+pub struct PublicCiphertext<'a>(pub Reply<'a>);
+
+impl<'a> PublicCiphertext<'a> {
+    /// The widths of `c0` and `c1` that travel when these are asked for.
+    pub fn widths(preset: &Preset, asked: [u32; 2]) -> [u32; 2] {
+        if preset.is_wide() { [preset.wire_bits(); 2] } else { asked }
+    }
+
+    /// The message up to its packed values.
+    pub(crate) fn begin(
+        preset: &Preset,
+        counter: u64,
+        count: usize,
+        bits: [u32; 2],
+    ) -> Result<Vec<u8>> {
+        Reply::begin_as(Kind::PublicCiphertext, preset, counter, count, bits)
+    }
+
+    /// Parses a whole message.
+    pub fn parse(preset: &Preset, bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        let ciphertext = Self::read(preset, &mut reader)?;
+        reader.finish().map(|()| ciphertext)
+    }
+
+    /// Parses one ciphertext of several.
+    pub fn read(preset: &Preset, reader: &mut Reader<'a>) -> Result<Self> {
+        Reply::read_as(Kind::PublicCiphertext, preset, reader).map(Self)
+    }
+}
+
+/// An encryption of zero under the sparse secret, with which anyone can encrypt.
+#[derive(Debug)]
+pub struct PublicKey<'a> {
+    /// The preset that it names.
+    pub preset: &'static Preset,
+    /// The public seed of `a`.
+    pub seed: &'a Seed,
+    /// `b` in NTT form.
+    pub b: Packed<'a>,
+}
+
+impl<'a> PublicKey<'a> {
+    /// The message up to its packed values.
+    pub(crate) fn begin(preset: &Preset, seed: &Seed) -> Vec<u8> {
+        begin(Kind::PublicKey, preset, &[seed], Packed::size(preset.wire_bits(), preset.degree()))
+    }
+
+    /// Parses a whole message, and checks every residue.
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        let mut reader = Reader::new(bytes);
+        let (preset, seed) = (reader.preset(Kind::PublicKey)?, reader.array()?);
+        let b = reader.packed(preset.wire_bits(), preset.degree())?;
+        reader.finish()?;
+        ensure(b.all_below(preset.wire_prime), Error::Range("a key's residue"))?;
+        Ok(Self { preset, seed, b })
     }
 }
 
@@ -147,6 +224,14 @@ fn read_start(kind: Kind, preset: &Preset, reader: &mut Reader) -> Result<(u64, 
 fn width(preset: &Preset, bits: u32) -> Result<u32> {
     ensure((1..=preset.finest_rounding).contains(&bits), Error::Range("the bit width"))
         .map(|()| bits)
+}
+
+fn widths(kind: Kind, preset: &Preset, bits: [u32; 2]) -> Result<[u32; 2]> {
+    if kind == Kind::PublicCiphertext && preset.is_wide() {
+        return ensure(bits == [preset.wire_bits(); 2], Error::Range("the bit width"))
+            .map(|()| bits);
+    }
+    Ok([width(preset, bits[0])?, width(preset, bits[1])?])
 }
 
 fn samples(preset: &Preset, count: usize) -> Result<usize> {

@@ -5,5 +5,5 @@ mod messages;
 mod packing;
 
 pub use envelope::{Kind, Reader, VERSION, envelope};
-pub use messages::{Ciphertext, KeyPiece, Reply};
+pub use messages::{Ciphertext, KeyPiece, PublicCiphertext, PublicKey, Reply};
 pub use packing::Packed;

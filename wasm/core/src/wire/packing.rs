@@ -52,6 +52,15 @@ impl Packed<'_> {
         }
     }
 
+    /// Whether every value is less than `bound`.
+    pub fn all_below(&self, bound: u64) -> bool {
+        let mut run = [0u64; 64];
+        (0..self.count).step_by(run.len()).all(|position| {
+            self.read(position, &mut run);
+            run.iter().take(self.count - position).all(|&value| value < bound)
+        })
+    }
+
     /// As [`Self::read_turns`], with each value at the bottom of its word.
     pub fn read<W: Word>(&self, position: usize, out: &mut [W]) {
         self.read_turns(position, out);

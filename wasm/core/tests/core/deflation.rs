@@ -44,11 +44,8 @@ fn check_encryption<W: Word>(preset: &'static Preset, lane: Lane) {
         );
         let want = values.iter().enumerate().map(|(at, &value)| {
             let message = (value as i128 * q as i128) >> 32;
-            let c0 = (message + errors[at] as i128 - pad[coefficient_of(lane, at, n)])
-                .rem_euclid(q as i128) as u128;
-            let (whole, rest) = ((1 << W::BITS) / q as u128, (1 << W::BITS) % q as u128);
-            let turn = c0 * whole + ((c0 * ((rest << W::BITS) / q as u128)) >> W::BITS);
-            (((turn >> (W::BITS - bits - 1)).div_ceil(2)) % (1 << bits)) as u64
+            let c0 = message + errors[at] as i128 - pad[coefficient_of(lane, at, n)];
+            reference::top_bits(c0, q, W::BITS, bits)
         });
         assert!(want.eq(reference::unpack(&message[Ciphertext::HEADER..], bits, count)));
         assert_eq!(message.len(), Ciphertext::HEADER + (count * bits as usize).div_ceil(8));

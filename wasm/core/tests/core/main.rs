@@ -5,6 +5,7 @@ mod deflation;
 mod keys;
 mod live;
 mod presets;
+mod public;
 mod random;
 mod reference;
 mod ring;

@@ -151,6 +151,13 @@ pub fn secrets(seed: &[u8; 32], preset: &Preset) -> [Vec<i64>; 2] {
     })
 }
 
+/// `value` modulo q, rounded to `bits` by way of a turn in a word of `word` bits.
+pub fn top_bits(value: i128, q: u64, word: u32, bits: u32) -> u64 {
+    let (x, q) = (value.rem_euclid(q as i128) as u128, q as u128);
+    let turn = x * ((1 << word) / q) + ((x * ((((1 << word) % q) << word) / q)) >> word);
+    ((turn >> (word - bits - 1)).div_ceil(2) % (1 << bits)) as u64
+}
+
 pub fn unpack(bytes: &[u8], bits: u32, count: usize) -> Vec<u64> {
     let bit = |at: usize| (bytes[at / 8] >> (at % 8) & 1) as u64;
     (0..count).map(|i| (0..bits as usize).map(|b| bit(i * bits as usize + b) << b).sum()).collect()

@@ -12,10 +12,12 @@ pub use live::LiveSum;
 pub use to_sparse::ToSparse;
 
 use super::seeded_c1;
+use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
 use crate::random::Seed;
 use crate::ring::lanes::{Lanes, reread};
 use crate::ring::{Coefficients, Evaluations, InverseNtt, Modulus, Word};
+use crate::wire::Packed;
 
 /// Expands seeds into the `c1` that they name.
 pub struct Expander<W: Word> {
@@ -35,6 +37,23 @@ impl<W: Word> Expander<W> {
         let c1 = seeded_c1(self.preset, &self.ntt.modulus(), seed, counter, &mut words);
         to_turns(&self.ntt, c1, 1);
         words
+    }
+
+    /// A polynomial of a public-key ciphertext, as turns.
+    pub fn sent(&self, packed: &Packed) -> Result<Vec<W>> {
+        let modulus = self.ntt.modulus();
+        let mut words = vec![W::default(); packed.count.next_multiple_of(8)];
+        if packed.bits == modulus.bits() {
+            ensure(packed.all_below(modulus.prime()), Error::Range("a residue"))?;
+            packed.read(0, &mut words);
+            for words in words.as_chunks_mut().0 {
+                *words = modulus.to_turn(Lanes::new(*words)).words();
+            }
+        } else {
+            packed.read_turns(0, &mut words);
+        }
+        words.truncate(packed.count);
+        Ok(words)
     }
 }
 
