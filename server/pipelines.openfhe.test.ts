@@ -50,6 +50,10 @@ test.each([
   await expectPromiseKept(veil, name, frames, name === "motion" ? { lane: "boot" } : SHARED);
 });
 
+test("a frame under a public key is bootstrapped from its own c1", async () => {
+  await expectPromiseKept(veil, "identity", [patchwork(256, 128, 1)], { lane: "boot", publicKey: true });
+});
+
 test("a worker that dies fails its frame clearly, and the server goes on", async () => {
   const frame = picture("scene", 8, 8);
   const [onProgress, onError] = [vi.fn(), vi.fn()];

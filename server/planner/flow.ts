@@ -11,10 +11,11 @@ import type { Program } from "./program.ts";
 /** A checked ciphertext from the client, with `c0` as turns. */
 export interface Upload {
   c0: Uint32Array;
-  seed: Uint8Array;
-  counter: number;
-  /** Whether its seed was announced, so that its mask may be in the bank. */
-  foreseen: boolean;
+  /** As turns, and as centred fractions of 2^bits. */
+  liveC1(): Uint32Array;
+  c1(bits: number): BigInt64Array;
+  /** Its counter if its seed was announced, so that its mask may be in the bank. */
+  foreseen?: number;
 }
 
 /** What a wire can use when it starts. */

@@ -10,6 +10,7 @@ import { Noise } from "./analysis/noise.ts";
 import { middle } from "./analysis/ranges.ts";
 import type { Reach } from "./analysis/reach.ts";
 import { type Rounding, roundWeights } from "./analysis/rounding.ts";
+import { uploadNoise } from "./analysis/upload.ts";
 import { chooseWidths, type ErrorModel, type Widths } from "./analysis/widths.ts";
 import { compute, delay, Flow, type Wire } from "./flow.ts";
 import { type Goal, type LanePlan, type Task, turnOf } from "./task.ts";
@@ -19,8 +20,6 @@ import { distance, type Tiled } from "./tiling.ts";
 const WEIGHT_SHARES = [0.5, 0.25, 0.1, 0.02];
 /** A tile's filter runs in the server's own thread. This many taps hold it for about 50 ms. */
 const MAX_TAPS = 4096;
-/** The deviation of an encryption's own error. */
-const ERROR_DEVIATION = Math.sqrt(21 / 2);
 
 /** One input's taps in every result, with whole weights. */
 interface Input extends Rounding {
@@ -102,7 +101,7 @@ function roundedInputs({ sources, graph, ranges }: Task, tolerance: number): Inp
 }
 
 function errorModel(
-  { scheme }: Task,
+  { scheme, publicKey }: Task,
   inputs: readonly Input[],
   result: number,
   span: number,
@@ -113,8 +112,7 @@ function errorModel(
   const truncation = 1 / prime + (3 + 2 * secretWeight) / 2 ** 32;
   const noises = inputs.flatMap(({ taps, factors, error }, feed) => {
     const sample = Noise.sum([
-      Noise.of(`upload ${feed}`, "upload", span),
-      Noise.of(`error ${feed}`, "gaussian", (span * ERROR_DEVIATION) / prime),
+      uploadNoise(scheme, publicKey, feed, span),
       Noise.bias(span * truncation),
     ]);
     const terms = taps.flatMap(({ dx, dy, ...tap }, at) =>
@@ -131,10 +129,10 @@ function flowOf(task: Task, tiled: Tiled, inputs: readonly Input[], widths: Widt
   const filters = inputs.flatMap(({ source, taps, factors }) => {
     const present = compute(
       [flow.upload(0, true, widths.up)],
-      ([{ c0, seed, counter }]) => {
+      ([{ c0, liveC1 }]) => {
         const both = new Uint32Array(2 * degree);
         both.set(c0);
-        both.set(ring.liveC1(seed, BigInt(counter)), degree);
+        both.set(liveC1(), degree);
         return both;
       },
       { bytes: 8 * degree },

@@ -5,6 +5,7 @@ import type { Lane } from "../../web/sdk/types.ts";
 import type { Pipeline } from "../language/pipeline.ts";
 import { StepError } from "../language/step.ts";
 import type { Scheme } from "../scheme.ts";
+import { publicC1Bits } from "./analysis/upload.ts";
 import { errorBounds } from "./analysis/widths.ts";
 import { planBoot } from "./boot/plan.ts";
 import { heldBytes, type Stage } from "./flow.ts";
@@ -17,6 +18,7 @@ export interface Request extends Shape {
   lane?: Lane;
   /** The most frames that may share ciphertexts. Default 1. */
   batch?: number;
+  publicKey?: boolean;
 }
 
 /** How one pipeline runs on frames of one shape. */
@@ -39,7 +41,7 @@ export function plan(scheme: Scheme, pipeline: Pipeline, request: Request): Plan
   const shape = { width, height, channels };
   checkShape(shape);
   try {
-    const task = new Task(scheme, pipeline, pipeline.graph(shape));
+    const task = new Task(scheme, pipeline, pipeline.graph(shape), request.publicKey ?? false);
     const lanes = request.lane ? [request.lane] : (["live", "boot"] as const);
     let outcome: Plan | StepError | undefined;
     for (const lane of lanes) {
@@ -139,6 +141,7 @@ function manifestOf(task: Task, { inputs }: Pipeline, tiled: Tiled, planned: Lan
     stacked,
     feeds,
     bits: widths.up,
+ ...(task.publicKey && { c1Bits: publicC1Bits(task.scheme, widths.up) }),
     rounds,
     result:
       view && form !== "numbers"

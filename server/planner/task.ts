@@ -50,12 +50,14 @@ export class Task {
   readonly ranges: Ranges;
   readonly reaches: Reaches;
   readonly takesReals: boolean;
+ /** Whether frames come under a public key. */
+ readonly publicKey: boolean;
   readonly form: Manifest["result"]["form"];
   /** Where the results lie, unless they are numbers. */
   readonly view: { reach: Reach; grid: Grid } | undefined;
   readonly #tolerance: number | undefined;
 
-  constructor(scheme: Scheme, { range, tolerance }: Pipeline, graph: Graph) {
+  constructor(scheme: Scheme, { range, tolerance }: Pipeline, graph: Graph, publicKey: boolean) {
     const signals = graph.results.map(({ signal }) => signal);
     this.scheme = scheme;
     this.graph = graph;
@@ -63,6 +65,7 @@ export class Task {
     this.ranges = new Ranges(signals, range ? { low: range[0], high: range[1] } : BYTE);
     this.reaches = new Reaches(signals);
     this.takesReals = range !== undefined;
+this.publicKey = publicKey;
     this.#tolerance = tolerance;
     const imageForm = range || tolerance ? "reals" : "bytes";
     this.form = graph.lattice ? imageForm : "numbers";

@@ -17,6 +17,7 @@ export interface Order extends Shape {
   lane?: string;
   batch?: number;
   clientAided?: boolean;
+  publicKey?: boolean;
 }
 
 /** The pipelines on offer, and their recent plans. */
@@ -49,7 +50,8 @@ export class Catalogue {
     );
   }
 
-  plan({ pipeline: name, width, height, channels, lane, batch = 1, clientAided }: Order): Plan {
+  plan(order: Order): Plan {
+const { pipeline: name, width, height, channels, lane, clientAided, publicKey } = order;
     const offer = this.#offers.get(name);
     if (!offer) {
       const offered = [...this.#offers.keys()].join(", ");
@@ -60,7 +62,8 @@ export class Catalogue {
     }
     if (lane !== undefined && !v.is(Lane, lane))
       throw new VeilcastError("cannot-plan", `There is no lane "${lane}".`);
-    const request = { width, height, channels, lane, batch: Math.min(batch, MAX_BATCH.frames) };
+    const batch = Math.min(order.batch ?? 1, MAX_BATCH.frames);
+const request = { width, height, channels, lane, batch, publicKey };
     const key = JSON.stringify([name, request]);
     const made = this.#plans.get(key) ?? plan(offer.scheme, offer.pipeline, request);
     this.#plans.set(key, made);

@@ -1,4 +1,5 @@
 import { parsing, VeilcastError } from "../../web/sdk/errors.ts";
+import type { Manifest } from "../../web/sdk/protocol/manifest.ts";
 import type { Bank, Lane } from "../../web/sdk/types.ts";
 import type { Engine, KeySet, Outcome, Task } from "../engines/engine.ts";
 import { maskPlan } from "../planner/boot/mask.ts";
@@ -28,6 +29,7 @@ export class Client {
   readonly #options: ClientOptions;
   #announced: Series | undefined;
   #detour: Series | undefined;
+readonly #publicCounters: Record<Lane, bigint> = { boot: 0n, live: 0n };
   #boot: Promise<{ engine: Engine; bank: MaskBank }> | undefined;
 
   constructor(options: ClientOptions) {
@@ -64,11 +66,27 @@ export class Client {
       const series = [this.#announced, this.#detour].find(
         (known) => known && Buffer.compare(known.seed, seed) === 0,
       ) ?? { seed, counter: 0 };
-      const [counter, foreseen] = [series.counter++, series === this.#announced];
-      if (!foreseen) this.#detour = series;
-      return { c0: ring.c0(message, BigInt(counter), count, bits), seed, counter, foreseen };
-    });
-  }
+      if (series !== this.#announced) this.#detour = series;
+const counter = BigInt(series.counter++);
+return {
+ c0: ring.c0(message, counter, count, bits),
+ liveC1: () => ring.liveC1(seed, counter),
+ c1: (bits) => ring.c1(seed, counter, bits),
+ foreseen: series === this.#announced ? Number(counter) : undefined,
+};
+});
+}
+
+/** As `open`, for a ciphertext under a public key, which brings its own c1. */
+openPublic(message: Uint8Array, count: number, { lane, bits, c1Bits = 0 }: Manifest): Upload {
+const { ring } = this.#options.scheme;
+const counter = this.#publicCounters[lane]++;
+return {
+ c0: parsing("A ciphertext", () => ring.publicC0(message, counter, count, bits, c1Bits)),
+ liveC1: () => ring.publicLiveC1(message),
+ c1: (bits) => ring.publicC1(message, bits),
+};
+}
 
   async run(task: Omit<Task, "keys" | "signal">): Promise<Outcome> {
     const { engine } = await this.#ready();

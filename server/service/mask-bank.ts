@@ -1,5 +1,6 @@
 import { type Engine, type KeySet, type Outcome, type Task, Urgency } from "../engines/engine.ts";
-import { maskPlan, raisedSeed } from "../planner/boot/mask.ts";
+import { maskPlan, raised } from "../planner/boot/mask.ts";
+import { TUNING } from "../planner/boot/tuning.ts";
 import type { Scheme } from "../scheme.ts";
 
 export interface BankOptions {
@@ -55,10 +56,11 @@ export class MaskBank {
 
   #prepare(counter: number): Mask {
     const { scheme, engine, keys, seed, signal } = this.#options;
-    const task: Task = {
+    const c1 = scheme.ring.c1(seed, BigInt(counter), TUNING[scheme.name].raisedBits);
+const task: Task = {
       program: maskPlan(scheme).program,
       keys,
-      inputs: [raisedSeed(scheme, seed, counter)],
+      inputs: [raised(scheme, c1)],
       urgency: Urgency.maskAhead,
       signal,
     };

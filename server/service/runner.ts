@@ -41,7 +41,8 @@ export class Runner {
         const values = stage.perTile ? ofTiles[tile] : ofFrame;
         const count = stage.perTile ? layout.samples(tile) : scheme.degree;
         for (const wire of stage.uploads) {
-          const upload = this.#client.open(yield, count, wire.bits as number);
+          // Later passes hold answers, which only the secret key's owner can give.
+const upload = manifest.c1Bits && wire.pass === 0 ? this.#client.openPublic(yield, count, manifest) : this.#client.open(yield, count, wire.bits as number);
           values.set(wire, Promise.resolve(upload));
           this.#outbox.took();
         }

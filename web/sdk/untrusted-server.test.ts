@@ -81,7 +81,7 @@ test.each([
     "bad-message",
     /out of order/,
   ],
-  ["an oversized message", () => [Buffer.alloc(2 ** 20)], "too-large", /too large/],
+  ["an oversized message", () => [Buffer.alloc(2 ** 21)], "too-large", /too large/],
   ["a dropped connection", (_, client) => client.terminate() ?? [], "connection-lost", /was lost/],
   [
     "an escape sequence",

@@ -115,7 +115,7 @@ function jobOf({
   lane,
   batch,
   range,
-  clientAided,
+  clientAided, publicKey,
 }: Job): Job {
   if (typeof pipeline !== "string") {
     throw new VeilcastError("bad-argument", "The pipeline must be given by name.");
@@ -133,5 +133,6 @@ function jobOf({
     batch,
     range: range && [range[0], range[1]],
     clientAided: clientAided === true || undefined,
+publicKey: publicKey === true || undefined,
   };
 }

@@ -3,11 +3,12 @@
  * - `uniform` lies in [−1, 1].
  * - `upload` is the client's rounding of c0. Its weight is the value of a whole turn, so the bit
  *   width can be chosen afterwards.
+ * - `uploadC1` is Gaussian, and shrinks with that width too. It is the rounding of a c1 that is sent.
  * - `gaussian` and `laplace` have unit variance. Rounding a ciphertext is `laplace` in slots, where
  *   its error is the product of two Gaussians, its own and the secret's.
  * - `unknown` stands for an error that `substitute` will put in.
  */
-export type Law = "uniform" | "upload" | "gaussian" | "laplace" | "unknown";
+export type Law = "uniform" | "upload" | "uploadC1" | "gaussian" | "laplace" | "unknown";
 
 /** `count` independent draws, each with this weight. The count need not be whole. */
 export interface Draws {
@@ -137,7 +138,7 @@ export class Noise {
 
   /** The root mean square of the random part, if c0 goes up with this many bits or more. */
   deviation(uploadBits: number): number {
-    const variances = { uniform: 1 / 3, upload: 4 ** -uploadBits / 12, gaussian: 1, laplace: 1 };
+    const variances = { uniform: 1 / 3, upload: 4 ** -uploadBits / 12, uploadC1: 4 ** -uploadBits, gaussian: 1, laplace: 1 };
     const parts = Object.entries(variances).flatMap(([law, variance]) =>
       this.draws(law as Law).map(({ weight, count }) => variance * count * weight ** 2),
     );

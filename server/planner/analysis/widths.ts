@@ -46,13 +46,14 @@ export function errorBounds(model: ErrorModel, chance = MISS_CHANCE): (widths: W
     summed("gaussian", gaussian),
     summed("laplace", laplace),
   ];
+  const sentC1 = summed("uploadC1", gaussian);
   const uploads: number[][] = [];
   return ({ up, c0, c1 }) => {
     uploads[up] ??= summed("upload", (x) => uniform(x / 2 ** (up + 1)));
     const bounds = lambdas.map((lambda, k) => {
       const half = (lambda * span) / 2;
       const reply = uniform(half / 2 ** c0) + secretWeight * uniform(half / 2 ** c1);
-      const rest = fixed[0][k] + fixed[1][k] + fixed[2][k];
+      const rest = fixed[0][k] + fixed[1][k] + fixed[2][k] + sentC1[k] / 4 ** up;
       return (uploads[up][k] + rest + reply + Math.log(2 / chance)) / lambda;
     });
     return noise.bias + Math.min(...bounds);

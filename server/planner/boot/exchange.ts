@@ -6,13 +6,14 @@ import type { Step } from "../../language/step.ts";
 import { aligned } from "../../scheme.ts";
 import { NO_NOISE, Noise } from "../analysis/noise.ts";
 import { aidRange, middle, union } from "../analysis/ranges.ts";
+import { uploadNoise } from "../analysis/upload.ts";
 import type { ErrorModel, Widths } from "../analysis/widths.ts";
 import { after, type Context, compute, Flow, type Place, type Upload, type Wire } from "../flow.ts";
 import { type Task, turnOf } from "../task.ts";
 import type { Circuit } from "./circuit.ts";
 import { toCoefficients } from "./coefficients.ts";
 import { type Encoding, finishBoot, spanOf } from "./finish.ts";
-import { maskPlan, raisedSeed } from "./mask.ts";
+import { maskPlan, raised } from "./mask.ts";
 import type { Value } from "./value.ts";
 
 /** Bits beyond a result's own. With these, a trip to the client adds less error than a bootstrap. */
@@ -58,10 +59,10 @@ export class Exchange {
   }
 
   feed({ input, channel }: SourceOf<"input">): Value {
-    const { ranges, takesReals } = this.#task;
+    const { scheme, ranges, takesReals, publicKey } = this.#task;
     const encoding = takesReals ? this.#circuit.linear(ranges.input) : ranges.input;
     const span = spanOf(encoding);
-    const name = `upload ${this.feeds.length}`;
+    const noise = uploadNoise(scheme, publicKey, this.feeds.length, span);
     this.feeds.push({
       input,
       channel,
@@ -69,7 +70,7 @@ export class Exchange {
     });
     const upload = this.flow.upload(0, true);
     this.#uploads.push(upload);
-    return this.#booted(upload, encoding, Noise.of(name, "upload", span));
+    return this.#booted(upload, encoding, noise);
   }
 
   setFeedBits(bits: number): void {
@@ -170,12 +171,9 @@ export class Exchange {
   }
 
   #booted(upload: Wire<Upload>, encoding: Encoding, noise: Noise): Value {
-    const { builder, care } = this.#circuit;
+    const { builder, care, tuning } = this.#circuit;
     const { scheme } = this.#task;
-    const masks = compute([upload], ([{ seed, counter, foreseen }], context) =>
-      foreseen
-        ? context.mask(counter)
-        : context.run(maskPlan(scheme).program, [raisedSeed(scheme, seed, counter)]),
+    const masks = compute([upload], ([{ foreseen, c1 }], context) => foreseen === undefined ? context.run(maskPlan(scheme).program, [raised(scheme, c1(tuning.raisedBits))]) : context.mask(foreseen),
     );
     // The bank holds a mask until it is taken, so it is taken even if nothing reads it.
     this.flow.roots.push(masks);

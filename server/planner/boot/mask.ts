@@ -29,11 +29,6 @@ export function raised({ bridge, chain }: Scheme, polynomials: BigInt64Array): U
   return bytesOf(bridge.limbs(polynomials, chain.length));
 }
 
-/** The mask program's input for the c1 that a seed and a counter name. */
-export function raisedSeed(scheme: Scheme, seed: Uint8Array, counter: number): Uint8Array {
-  return raised(scheme, scheme.ring.c1(seed, BigInt(counter), TUNING[scheme.name].raisedBits));
-}
-
 function planMask(scheme: Scheme): MaskPlan {
   const { raisedBits, inputScale, squarings } = TUNING[scheme.name];
   const builder = new Builder(scheme);

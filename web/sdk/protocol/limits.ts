@@ -13,8 +13,8 @@ export const MAX_HISTORY = 64;
 export const MAX_BATCH = { frames: 4096, samples: 2 ** 21 };
 /** The client-aided steps in a pipeline, the operands of each, and all that a client may have to hold. */
 export const MAX_AIDS = { steps: 256, operands: 64, inBatch: 4096 };
-/** The largest message is a key piece of `deep`, at 491,561 bytes. */
-export const MAX_MESSAGE_BYTES = 512 * 1024;
+/** The largest message is a public-key ciphertext of `deep`, at 960 KiB. */
+export const MAX_MESSAGE_BYTES = 2 ** 20;
 /** The most ciphertexts that a server may ask to have in flight. */
 export const MAX_WINDOW = 1024;
 /** A server speaks at least this often, and each end gives the other up after six silences. */

@@ -1,4 +1,4 @@
-import { applyAid, type Cipher, realsToBytes, realsToTurns, turnsToReals } from "#wasm";
+import { applyAid, type Cipher, type PublicCipher, realsToBytes, realsToTurns, turnsToReals } from "#wasm";
 import { parsing } from "../errors.ts";
 import type { Layout, Samples } from "../protocol/layout.ts";
 import type { Aid, Feed } from "../protocol/manifest.ts";
@@ -32,18 +32,19 @@ export class Codec {
       form === "bytes" ? [] : this.#bytes.map(({ length }) => new Float64Array(length));
   }
 
-  encrypt({ input, channel, encoding }: Feed, tile: number): Uint8Array {
-    const [{ bits }, count] = [this.#terms.manifest, this.layout.samples(tile)];
+  encrypt({ input, channel, encoding }: Feed, tile: number, publicCipher?: PublicCipher): Uint8Array {
+const cipher = publicCipher ?? this.#cipher;
+    const [{ bits, c1Bits = 0 }, count] = [this.#terms.manifest, this.layout.samples(tile)];
     const gather = <T extends Samples>(samples: T): T =>
       this.layout.gather(this.#inputs[input] as T[], channel, tile, samples);
     return parsing("The manifest", () => {
       if ("table" in encoding) {
         const table = new Uint32Array(encoding.table);
-        return this.#cipher.encrypt(gather(new Uint8Array(count)), table, bits);
+        return cipher.encrypt(gather(new Uint8Array(count)), table, bits, c1Bits);
       }
       const { low, high, gain } = encoding;
       const turns = realsToTurns(gather(new Float64Array(count)), (low + high) / 2, gain);
-      return this.#cipher.encryptTurns(turns, bits);
+      return cipher.encryptTurns(turns, bits, c1Bits);
     });
   }
 

@@ -51,7 +51,9 @@ export class Connection {
         for (const each of this.#keyrings.values()) each.awaited = true;
         await this.#upload(keyring);
       }
-      this.#agreed = { terms, cipher: keyring.cipher(manifest.lane), window, keyring, engine };
+      const cipher = keyring.cipher(manifest.lane);
+const publicCipher = job.publicKey ? keyring.publicCipher(manifest.lane) : undefined;
+this.#agreed = { terms, cipher, publicCipher, window, keyring, engine };
     });
     this.#announce();
   }

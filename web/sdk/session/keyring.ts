@@ -1,4 +1,4 @@
-import { Cipher, Key, KeyPieces, Preset } from "#wasm";
+import { Cipher, Key, KeyPieces, Preset, PublicCipher } from "#wasm";
 import { parsing } from "../errors.ts";
 import { encodeControl } from "../protocol/control.ts";
 import type { Lane, Progress } from "../types.ts";
@@ -24,6 +24,7 @@ export class Keyring {
   readonly #preset: Preset;
   readonly #key: Key;
   readonly #ciphers = new Map<Lane, Cipher>();
+  readonly #publicCiphers = new Map<Lane, PublicCipher>();
   readonly #acknowledged: Credit;
   /** The bytes up to the end of each piece made so far. */
   readonly #ends: number[] = [];
@@ -44,6 +45,12 @@ export class Keyring {
     const cipher = new Cipher(this.#key, lane === "live");
     this.#ciphers.set(lane, cipher);
 
+    return cipher;
+  }
+
+  publicCipher(lane: Lane): PublicCipher {
+    const cipher = this.#publicCiphers.get(lane) ?? new PublicCipher(this.#key.publicKey(), lane === "live");
+    this.#publicCiphers.set(lane, cipher);
     return cipher;
   }
 
@@ -82,6 +89,6 @@ export class Keyring {
   }
 
   wipe(): void {
-    for (const secret of [...this.#ciphers.values(), this.#key]) secret.free();
+    for (const secret of [...this.#ciphers.values(), ...this.#publicCiphers.values(), this.#key]) secret.free();
   }
 }

@@ -1,4 +1,4 @@
-import type { Cipher } from "#wasm";
+import type { Cipher, PublicCipher } from "#wasm";
 import { encodeControl } from "../protocol/control.ts";
 import type { Samples } from "../protocol/layout.ts";
 import type { FrameStats, ProcessedFrame } from "../types.ts";
@@ -12,6 +12,8 @@ import type { Terms } from "./terms.ts";
 export interface Route {
   terms: Terms;
   cipher: Cipher;
+ /** What encrypts frames in its place, if the job asks for a public key. */
+ publicCipher?: PublicCipher;
   /** The most ciphertexts that the server may have yet to take in. */
   window: number;
 }
@@ -75,7 +77,7 @@ export class Transport {
     stats.bytesUp += opening.length;
     for (const tile of tiles) {
       for (const feed of manifest.feeds)
-        await this.#upload(route, stats, () => codec.encrypt(feed, tile));
+        await this.#upload(route, stats, () => codec.encrypt(feed, tile, route.publicCipher));
     }
     for (const { aid, samples, replies } of requests) {
       const operands = await Promise.all(replies.splice(0));
