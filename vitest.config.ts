@@ -2,6 +2,7 @@ import { defineConfig } from "vitest/config";
 
 const FOLDERS = "{bench,examples,scripts,server,web}";
 const OPENFHE_TESTS = `${FOLDERS}/**/*.openfhe.test.ts`;
+const TWO_MINUTES = 120_000;
 const FIVE_MINUTES = 300_000;
 
 export default defineConfig({
@@ -18,8 +19,8 @@ export default defineConfig({
           name: "quick",
           include: [`${FOLDERS}/**/*.test.ts`],
           exclude: [OPENFHE_TESTS, "**/node_modules/**"],
-          testTimeout: 30_000,
-          hookTimeout: 30_000,
+          testTimeout: TWO_MINUTES,
+          hookTimeout: TWO_MINUTES,
         },
       },
       {

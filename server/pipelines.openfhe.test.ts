@@ -51,7 +51,10 @@ test.each([
 });
 
 test("a frame under a public key is bootstrapped from its own c1", async () => {
-  await expectPromiseKept(veil, "identity", [patchwork(256, 128, 1)], { lane: "boot", publicKey: true });
+  await expectPromiseKept(veil, "identity", [patchwork(256, 128, 1)], {
+    lane: "boot",
+    publicKey: true,
+  });
 });
 
 test("a worker that dies fails its frame clearly, and the server goes on", async () => {

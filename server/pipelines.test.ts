@@ -2,10 +2,10 @@ import fc from "fast-check";
 import { afterAll, describe, expect, test } from "vitest";
 import { picture } from "../bench/pictures.ts";
 import { connect, listPipelines } from "../web/sdk/index.ts";
+import { PlaintextEngine } from "./engines/plaintext/engine.ts";
 import { builtInDefinitions } from "./language/built-in.ts";
-import { startServer } from "./testing/harness.ts";
-import { idealMaskEngine } from "./testing/ideal-masks.ts";
-import { useKnownKey } from "./testing/known-key.ts";
+import { connectForTest, startServer } from "./testing/harness.ts";
+import { secrets, useKnownKey } from "./testing/known-key.ts";
 import { expectPromiseKept, patchwork } from "./testing/promises.ts";
 
 const NONLINEAR = ["edges", "motion", "heatmap"];
@@ -13,7 +13,7 @@ const names = Object.keys(builtInDefinitions);
 const lanesOf = (name) => (NONLINEAR.includes(name) ? ["boot"] : ["boot", "live"]);
 
 useKnownKey();
-const { app, url } = await startServer({ engine: idealMaskEngine });
+const { app, url } = await startServer();
 const veil = await connect(url, { pipeline: "identity", width: 1, height: 1 });
 afterAll(async () => {
   await veil.close();
@@ -68,6 +68,16 @@ describe.each(names.flatMap((name) => lanesOf(name).map((lane) => [name, lane]))
 test.each(names)("%s runs on the live lane unless it multiplies", async (name) => {
   await veil.configure({ pipeline: name, width: 640, height: 480, channels: 3 });
   expect(veil.info.lane).toBe(lanesOf(name).at(-1));
+});
+
+test("the mask's own program gives what its definition does", async () => {
+  const server = await startServer({
+    engine: (scheme) => new PlaintextEngine(scheme, secrets.sparse),
+  });
+  const exact = await connectForTest(server.url);
+  await expectPromiseKept(exact, "identity", [picture("noise", 256, 128)]);
+  await exact.close();
+  await server.app.close();
 });
 
 test("the server lists what it offers", async () => {

@@ -5,7 +5,6 @@ import { PublicKey, SecretKey } from "../web/sdk/core.ts";
 import { connect } from "../web/sdk/index.ts";
 import { pipeline } from "./index.ts";
 import { connectForTest, startServer } from "./testing/harness.ts";
-import { idealMaskEngine } from "./testing/ideal-masks.ts";
 import { useKnownKey } from "./testing/known-key.ts";
 import { expectAgreement, expectPromiseKept, patchwork } from "./testing/promises.ts";
 import { startRelay } from "./testing/relay.ts";
@@ -14,7 +13,6 @@ import { SPECIMENS, specimenPipelines } from "./testing/specimens.ts";
 const known = useKnownKey();
 const halved = (frame) => frame.convolve([[0.25, 0.25]]);
 const { app, url } = await startServer({
-  engine: idealMaskEngine,
   pipelines: [...specimenPipelines, pipeline("deep", halved, { preset: "deep", tolerance: 0.002 })],
 });
 const veil = await connect(url, { pipeline: "identity", width: 1, height: 1 });
@@ -31,10 +29,13 @@ test.each([
   await expectPromiseKept(veil, name, frames, { lane, publicKey: true });
 });
 
-test.each(["numbers", "a client-aided step"])("%s takes frames under a public key", async (name) => {
-  const { define, inputs } = SPECIMENS[name];
-  await expectAgreement(veil, { pipeline: name, publicKey: true }, define, inputs);
-});
+test.each(["numbers", "a client-aided step"])(
+  "%s takes frames under a public key",
+  async (name) => {
+    const { define, inputs } = SPECIMENS[name];
+    await expectAgreement(veil, { pipeline: name, publicKey: true }, define, inputs);
+  },
+);
 
 test.each([
   ["identity", "boot", 128, 3.5],
@@ -49,7 +50,9 @@ test.each([
 });
 
 test("deep keeps its precision under a public key", async () => {
-  await expectAgreement(veil, { pipeline: "deep", publicKey: true }, halved, [patchwork(99, 77, 1)]);
+  await expectAgreement(veil, { pipeline: "deep", publicKey: true }, halved, [
+    patchwork(99, 77, 1),
+  ]);
 });
 
 test.each([

@@ -3,7 +3,6 @@ import { afterAll, expect, test } from "vitest";
 import { connect } from "../web/sdk/index.ts";
 import { pipeline } from "./index.ts";
 import { startServer } from "./testing/harness.ts";
-import { idealMaskEngine } from "./testing/ideal-masks.ts";
 import { useKnownKey } from "./testing/known-key.ts";
 import { expectAgreement } from "./testing/promises.ts";
 import { definitionOf, framesOf, randomCases } from "./testing/random-pipelines.ts";
@@ -20,7 +19,6 @@ const groups = {
 
 useKnownKey();
 const { app, url } = await startServer({
-  engine: idealMaskEngine,
   pipelines: Object.entries(groups).flatMap(([group, cases]) =>
     cases.map((each, at) =>
       pipeline(`${group} ${at}`, definitionOf(each), { inputs: each.inputs }),

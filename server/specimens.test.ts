@@ -3,7 +3,6 @@ import { picture } from "../bench/pictures.ts";
 import { connect } from "../web/sdk/index.ts";
 import { pipeline } from "./index.ts";
 import { connectForTest, startServer } from "./testing/harness.ts";
-import { idealMaskEngine } from "./testing/ideal-masks.ts";
 import { useKnownKey } from "./testing/known-key.ts";
 import { expectAgreement, expectPromiseKept } from "./testing/promises.ts";
 import { SPECIMENS, specimenPipelines } from "./testing/specimens.ts";
@@ -17,7 +16,6 @@ const DECISIONS = {
 
 useKnownKey();
 const { app, url } = await startServer({
-  engine: idealMaskEngine,
   pipelines: [
     ...specimenPipelines,
     ...Object.entries(DECISIONS).map(([name, define]) => pipeline(name, define)),

@@ -141,7 +141,7 @@ function manifestOf(task: Task, { inputs }: Pipeline, tiled: Tiled, planned: Lan
     stacked,
     feeds,
     bits: widths.up,
- ...(task.publicKey && { c1Bits: publicC1Bits(task.scheme, widths.up) }),
+    ...(task.publicKey && { c1Bits: publicC1Bits(task.scheme, widths.up) }),
     rounds,
     result:
       view && form !== "numbers"

@@ -50,8 +50,8 @@ export class Task {
   readonly ranges: Ranges;
   readonly reaches: Reaches;
   readonly takesReals: boolean;
- /** Whether frames come under a public key. */
- readonly publicKey: boolean;
+  /** Whether frames come under a public key. */
+  readonly publicKey: boolean;
   readonly form: Manifest["result"]["form"];
   /** Where the results lie, unless they are numbers. */
   readonly view: { reach: Reach; grid: Grid } | undefined;
@@ -65,7 +65,7 @@ export class Task {
     this.ranges = new Ranges(signals, range ? { low: range[0], high: range[1] } : BYTE);
     this.reaches = new Reaches(signals);
     this.takesReals = range !== undefined;
-this.publicKey = publicKey;
+    this.publicKey = publicKey;
     this.#tolerance = tolerance;
     const imageForm = range || tolerance ? "reals" : "bytes";
     this.form = graph.lattice ? imageForm : "numbers";

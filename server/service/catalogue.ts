@@ -51,7 +51,7 @@ export class Catalogue {
   }
 
   plan(order: Order): Plan {
-const { pipeline: name, width, height, channels, lane, clientAided, publicKey } = order;
+    const { pipeline: name, width, height, channels, lane, clientAided, publicKey } = order;
     const offer = this.#offers.get(name);
     if (!offer) {
       const offered = [...this.#offers.keys()].join(", ");
@@ -63,7 +63,7 @@ const { pipeline: name, width, height, channels, lane, clientAided, publicKey } 
     if (lane !== undefined && !v.is(Lane, lane))
       throw new VeilcastError("cannot-plan", `There is no lane "${lane}".`);
     const batch = Math.min(order.batch ?? 1, MAX_BATCH.frames);
-const request = { width, height, channels, lane, batch, publicKey };
+    const request = { width, height, channels, lane, batch, publicKey };
     const key = JSON.stringify([name, request]);
     const made = this.#plans.get(key) ?? plan(offer.scheme, offer.pipeline, request);
     this.#plans.set(key, made);

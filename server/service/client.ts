@@ -29,7 +29,7 @@ export class Client {
   readonly #options: ClientOptions;
   #announced: Series | undefined;
   #detour: Series | undefined;
-readonly #publicCounters: Record<Lane, bigint> = { boot: 0n, live: 0n };
+  readonly #publicCounters: Record<Lane, bigint> = { boot: 0n, live: 0n };
   #boot: Promise<{ engine: Engine; bank: MaskBank }> | undefined;
 
   constructor(options: ClientOptions) {
@@ -67,26 +67,26 @@ readonly #publicCounters: Record<Lane, bigint> = { boot: 0n, live: 0n };
         (known) => known && Buffer.compare(known.seed, seed) === 0,
       ) ?? { seed, counter: 0 };
       if (series !== this.#announced) this.#detour = series;
-const counter = BigInt(series.counter++);
-return {
- c0: ring.c0(message, counter, count, bits),
- liveC1: () => ring.liveC1(seed, counter),
- c1: (bits) => ring.c1(seed, counter, bits),
- foreseen: series === this.#announced ? Number(counter) : undefined,
-};
-});
-}
+      const counter = BigInt(series.counter++);
+      return {
+        c0: ring.c0(message, counter, count, bits),
+        liveC1: () => ring.liveC1(seed, counter),
+        c1: (bits) => ring.c1(seed, counter, bits),
+        foreseen: series === this.#announced ? Number(counter) : undefined,
+      };
+    });
+  }
 
-/** As `open`, for a ciphertext under a public key, which brings its own c1. */
-openPublic(message: Uint8Array, count: number, { lane, bits, c1Bits = 0 }: Manifest): Upload {
-const { ring } = this.#options.scheme;
-const counter = this.#publicCounters[lane]++;
-return {
- c0: parsing("A ciphertext", () => ring.publicC0(message, counter, count, bits, c1Bits)),
- liveC1: () => ring.publicLiveC1(message),
- c1: (bits) => ring.publicC1(message, bits),
-};
-}
+  /** As `open`, for a ciphertext under a public key, which brings its own c1. */
+  openPublic(message: Uint8Array, count: number, { lane, bits, c1Bits = 0 }: Manifest): Upload {
+    const { ring } = this.#options.scheme;
+    const counter = this.#publicCounters[lane]++;
+    return {
+      c0: parsing("A ciphertext", () => ring.publicC0(message, counter, count, bits, c1Bits)),
+      liveC1: () => ring.publicLiveC1(message),
+      c1: (bits) => ring.publicC1(message, bits),
+    };
+  }
 
   async run(task: Omit<Task, "keys" | "signal">): Promise<Outcome> {
     const { engine } = await this.#ready();

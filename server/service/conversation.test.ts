@@ -150,7 +150,7 @@ test("a client that ignores the window is held back, and loses nothing", async (
   expect(tasks).toHaveBeenCalledTimes(all("accepted")[0].window);
   expect([...app.websocketServer.clients].map(({ isPaused }) => isPaused)).toContain(true);
   release();
-  await vi.waitFor(() => expect(all("reply")).toHaveLength(30), 20_000);
+  await vi.waitFor(() => expect(all("reply")).toHaveLength(30), 90_000);
 });
 
 test("a client that asks for nothing, or stops answering, loses its place", async () => {

@@ -55,7 +55,8 @@ export class Conversation {
   async receive(message: Uint8Array): Promise<void> {
     const kind = kindOf(message);
     if (kind === MessageKind.KeyPiece) return this.#keyPiece(message);
-    if (kind === MessageKind.Ciphertext || kind === MessageKind.PublicCiphertext) return this.#advance(message);
+    if (kind === MessageKind.Ciphertext || kind === MessageKind.PublicCiphertext)
+      return this.#advance(message);
     if (kind !== MessageKind.Control) throw outOfOrder("A reply");
     const control = decodeControl(ClientControl, message);
     if (control.type === "job") return this.#job(control);

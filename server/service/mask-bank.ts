@@ -57,7 +57,7 @@ export class MaskBank {
   #prepare(counter: number): Mask {
     const { scheme, engine, keys, seed, signal } = this.#options;
     const c1 = scheme.ring.c1(seed, BigInt(counter), TUNING[scheme.name].raisedBits);
-const task: Task = {
+    const task: Task = {
       program: maskPlan(scheme).program,
       keys,
       inputs: [raised(scheme, c1)],

@@ -42,7 +42,10 @@ export class Runner {
         const count = stage.perTile ? layout.samples(tile) : scheme.degree;
         for (const wire of stage.uploads) {
           // Later passes hold answers, which only the secret key's owner can give.
-const upload = manifest.c1Bits && wire.pass === 0 ? this.#client.openPublic(yield, count, manifest) : this.#client.open(yield, count, wire.bits as number);
+          const upload =
+            manifest.c1Bits && wire.pass === 0
+              ? this.#client.openPublic(yield, count, manifest)
+              : this.#client.open(yield, count, wire.bits as number);
           values.set(wire, Promise.resolve(upload));
           this.#outbox.took();
         }

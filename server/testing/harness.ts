@@ -1,16 +1,12 @@
 import { onTestFinished } from "vitest";
 import { connect } from "../../web/sdk/index.ts";
-import { PlaintextEngine } from "../engines/plaintext/engine.ts";
 import { createServer } from "../index.ts";
-import { KEY_SEED } from "./known-key.ts";
-import { secretsOf } from "./reference.ts";
+import { idealMaskEngine } from "./ideal-masks.ts";
 
 /** A listening server. Its engine is the plaintext one, for the known key, unless another is given. */
 export async function startServer(options = {}) {
   const engines = {};
-  const start =
-    options.engine ??
-    ((scheme) => new PlaintextEngine(scheme, secretsOf(KEY_SEED, scheme.name).sparse));
+  const start = options.engine ?? idealMaskEngine;
   const engine = async (scheme) => (engines[scheme.name] = await start(scheme));
   const app = await createServer({ logLevel: "silent", prepareAhead: false, ...options, engine });
   return { app, engines, url: await app.listen({ port: 0, host: "127.0.0.1" }) };

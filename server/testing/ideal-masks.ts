@@ -29,7 +29,10 @@ export function idealMaskEngine(scheme) {
 
   return new (class extends PlaintextEngine {
     async run(task) {
-      return task.program === program ? { outputs: mask(task.inputs[0]), ms: 0 } : super.run(task);
+      if (task.program !== program) return super.run(task);
+      // A program of no operations takes its turn, and reports its time and progress, as any other.
+      const { ms } = await super.run({ ...task, program: { operations: [] } });
+      return { outputs: mask(task.inputs[0]), ms };
     }
   })(scheme, sparse);
 }

@@ -59,7 +59,7 @@ export interface Job {
   /** The least and greatest value in frames of floats. The pipeline's range must cover it. */
   range?: readonly [number, number];
   /** Encrypts frames with the public key alone, as a camera that holds no secret would. */
- publicKey?: boolean;
+  publicKey?: boolean;
   /** Whether the server may hand back intermediate results for this client to work on. */
   clientAided?: boolean;
 }

@@ -8,8 +8,6 @@ import { coefficientOf, N, unpack } from "../../server/testing/reference.ts";
 import { startRelay } from "../../server/testing/relay.ts";
 import { HEARTBEAT } from "./protocol/limits.ts";
 
-// The boot lane's tests each make and send whole key sets.
-vi.setConfig({ testTimeout: 120_000 });
 useKnownKey();
 const { app, url } = await startServer({
   pipelines: [

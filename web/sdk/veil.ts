@@ -115,7 +115,8 @@ function jobOf({
   lane,
   batch,
   range,
-  clientAided, publicKey,
+  clientAided,
+  publicKey,
 }: Job): Job {
   if (typeof pipeline !== "string") {
     throw new VeilcastError("bad-argument", "The pipeline must be given by name.");
@@ -133,6 +134,6 @@ function jobOf({
     batch,
     range: range && [range[0], range[1]],
     clientAided: clientAided === true || undefined,
-publicKey: publicKey === true || undefined,
+    publicKey: publicKey === true || undefined,
   };
 }

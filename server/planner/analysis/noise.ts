@@ -138,7 +138,13 @@ export class Noise {
 
   /** The root mean square of the random part, if c0 goes up with this many bits or more. */
   deviation(uploadBits: number): number {
-    const variances = { uniform: 1 / 3, upload: 4 ** -uploadBits / 12, uploadC1: 4 ** -uploadBits, gaussian: 1, laplace: 1 };
+    const variances = {
+      uniform: 1 / 3,
+      upload: 4 ** -uploadBits / 12,
+      uploadC1: 4 ** -uploadBits,
+      gaussian: 1,
+      laplace: 1,
+    };
     const parts = Object.entries(variances).flatMap(([law, variance]) =>
       this.draws(law as Law).map(({ weight, count }) => variance * count * weight ** 2),
     );

@@ -25,6 +25,10 @@ export function uploadNoise(
   return Noise.sum([
     Noise.of(`upload ${feed}`, "upload", span),
     Noise.of(`upload c1 ${feed}`, "uploadC1", (span * c1) / 2 ** EXTRA_C1_BITS),
-    Noise.of(`error ${feed}`, "gaussian", span * Math.hypot(deviation, c1 / 2 ** ring.finestRounding)),
+    Noise.of(
+      `error ${feed}`,
+      "gaussian",
+      span * Math.hypot(deviation, c1 / 2 ** ring.finestRounding),
+    ),
   ]);
 }

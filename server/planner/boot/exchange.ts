@@ -173,7 +173,10 @@ export class Exchange {
   #booted(upload: Wire<Upload>, encoding: Encoding, noise: Noise): Value {
     const { builder, care, tuning } = this.#circuit;
     const { scheme } = this.#task;
-    const masks = compute([upload], ([{ foreseen, c1 }], context) => foreseen === undefined ? context.run(maskPlan(scheme).program, [raised(scheme, c1(tuning.raisedBits))]) : context.mask(foreseen),
+    const masks = compute([upload], ([{ foreseen, c1 }], context) =>
+      foreseen === undefined
+        ? context.run(maskPlan(scheme).program, [raised(scheme, c1(tuning.raisedBits))])
+        : context.mask(foreseen),
     );
     // The bank holds a mask until it is taken, so it is taken even if nothing reads it.
     this.flow.roots.push(masks);

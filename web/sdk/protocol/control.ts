@@ -18,7 +18,7 @@ export const ClientControl = v.variant("type", [
     lane: v.optional(Name),
     batch: v.optional(integer(1, Number.MAX_SAFE_INTEGER)),
     clientAided: v.optional(v.boolean()),
-publicKey: v.optional(v.boolean()),
+    publicKey: v.optional(v.boolean()),
   }),
   v.object({
     type: v.literal("seed"),

@@ -94,8 +94,8 @@ export const Manifest = v.strictObject({
   stacked: v.boolean(),
   feeds: list(Feed, 0, MAX_INPUTS * MAX_CHANNELS),
   bits: Bits,
- /** The bits kept of c1, which is sent only under a public key. */
- c1Bits: v.optional(Bits),
+  /** The bits kept of c1, which is sent only under a public key. */
+  c1Bits: v.optional(Bits),
   rounds: list(
     v.strictObject({ perTile: v.boolean(), aids: list(Aid, 1, MAX_AIDS.steps) }),
     0,

@@ -1,4 +1,11 @@
-import { applyAid, type Cipher, type PublicCipher, realsToBytes, realsToTurns, turnsToReals } from "#wasm";
+import {
+  applyAid,
+  type Cipher,
+  type PublicCipher,
+  realsToBytes,
+  realsToTurns,
+  turnsToReals,
+} from "#wasm";
 import { parsing } from "../errors.ts";
 import type { Layout, Samples } from "../protocol/layout.ts";
 import type { Aid, Feed } from "../protocol/manifest.ts";
@@ -32,8 +39,12 @@ export class Codec {
       form === "bytes" ? [] : this.#bytes.map(({ length }) => new Float64Array(length));
   }
 
-  encrypt({ input, channel, encoding }: Feed, tile: number, publicCipher?: PublicCipher): Uint8Array {
-const cipher = publicCipher ?? this.#cipher;
+  encrypt(
+    { input, channel, encoding }: Feed,
+    tile: number,
+    publicCipher?: PublicCipher,
+  ): Uint8Array {
+    const cipher = publicCipher ?? this.#cipher;
     const [{ bits, c1Bits = 0 }, count] = [this.#terms.manifest, this.layout.samples(tile)];
     const gather = <T extends Samples>(samples: T): T =>
       this.layout.gather(this.#inputs[input] as T[], channel, tile, samples);

@@ -52,8 +52,8 @@ export class Connection {
         await this.#upload(keyring);
       }
       const cipher = keyring.cipher(manifest.lane);
-const publicCipher = job.publicKey ? keyring.publicCipher(manifest.lane) : undefined;
-this.#agreed = { terms, cipher, publicCipher, window, keyring, engine };
+      const publicCipher = job.publicKey ? keyring.publicCipher(manifest.lane) : undefined;
+      this.#agreed = { terms, cipher, publicCipher, window, keyring, engine };
     });
     this.#announce();
   }

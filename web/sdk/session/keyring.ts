@@ -49,7 +49,8 @@ export class Keyring {
   }
 
   publicCipher(lane: Lane): PublicCipher {
-    const cipher = this.#publicCiphers.get(lane) ?? new PublicCipher(this.#key.publicKey(), lane === "live");
+    const cipher =
+      this.#publicCiphers.get(lane) ?? new PublicCipher(this.#key.publicKey(), lane === "live");
     this.#publicCiphers.set(lane, cipher);
     return cipher;
   }
@@ -89,6 +90,7 @@ export class Keyring {
   }
 
   wipe(): void {
-    for (const secret of [...this.#ciphers.values(), ...this.#publicCiphers.values(), this.#key]) secret.free();
+    for (const secret of [...this.#ciphers.values(), ...this.#publicCiphers.values(), this.#key])
+      secret.free();
   }
 }

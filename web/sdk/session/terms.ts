@@ -28,7 +28,7 @@ export class Terms {
     const samples = job.width * job.height * job.channels;
     const faults = {
       "names another lane": job.lane !== undefined && manifest.lane !== job.lane,
-"names another kind of key": (manifest.c1Bits !== undefined) !== Boolean(job.publicKey),
+      "names another kind of key": (manifest.c1Bits !== undefined) !== Boolean(job.publicKey),
       "needs the client's aid": rounds.length > 0 && !job.clientAided,
       "gathers too many frames":
         batch > (job.batch ?? 1) || (batch > 1 && batch * samples > MAX_BATCH.samples),

@@ -12,8 +12,8 @@ import type { Terms } from "./terms.ts";
 export interface Route {
   terms: Terms;
   cipher: Cipher;
- /** What encrypts frames in its place, if the job asks for a public key. */
- publicCipher?: PublicCipher;
+  /** What encrypts frames in its place, if the job asks for a public key. */
+  publicCipher?: PublicCipher;
   /** The most ciphertexts that the server may have yet to take in. */
   window: number;
 }
