@@ -14,16 +14,17 @@ const PICTURES: PictureName[] = ["noise", "speckle", "scene", "white"];
 const [KEYS, FRAMES_A_KEY] = [4, 17];
 /** A chance that this many samples can check, beside the one that is promised. */
 const VISIBLE_CHANCE = 1e-4;
-const CASES: [name: string, lane: Lane, tolerance: number][] = [
+const CASES: [name: string, lane: Lane, tolerance: number, publicKey?: boolean][] = [
   ["identity", "boot", 0.5],
   ["blur", "boot", 1],
   ["sharpen", "boot", 1],
   ["edges", "boot", 1],
-  ["invert", "boot", 0.5],
+  ["invert", "boot", 0.5, true],
   ["identity", "live", 0.5],
   ["blur", "live", 1],
   ["sharpen", "live", 1],
   ["background", "live", 1],
+  ["blur", "live", 1, true],
 ];
 
 /**
@@ -32,14 +33,15 @@ const CASES: [name: string, lane: Lane, tolerance: number][] = [
  */
 export async function accuracy(): Promise<void> {
   const scheme = await loadScheme();
-  const tallies = CASES.map(([name, lane, tolerance]) => {
+  const tallies = CASES.map(([name, lane, tolerance, publicKey]) => {
     const unrounded = pipeline(name, builtInDefinitions[name][0], { tolerance });
-    const { models, widths, manifest } = plan(scheme, unrounded, { ...SHAPE, lane });
+    const { models, widths, manifest } = plan(scheme, unrounded, { ...SHAPE, lane, publicKey });
     const bounds = {
       promised: manifest.errorBound,
       visible: errorBounds(models[0], VISIBLE_CHANCE)(widths),
     };
-    return { name, lane, unrounded, ...bounds, samples: 0, squares: 0, worst: 0, pastVisible: 0 };
+    const counts = { samples: 0, squares: 0, worst: 0, pastVisible: 0 };
+    return { name, lane, publicKey, unrounded, ...bounds, ...counts };
   });
   const app = await createServer({
     pipelines: tallies.map(({ unrounded }) => unrounded),
@@ -58,7 +60,8 @@ export async function accuracy(): Promise<void> {
       ),
     );
     for (const tally of tallies) {
-      await veil.configure({ pipeline: tally.name, lane: tally.lane, ...SHAPE });
+      const { name: pipeline, lane, publicKey } = tally;
+      await veil.configure({ pipeline, lane, publicKey, ...SHAPE });
       const earlier: Frame[] = [];
       for await (const { values = [] } of veil.stream(frames)) {
         const frame = frames[earlier.length];
@@ -86,8 +89,8 @@ export async function accuracy(): Promise<void> {
       "Bound at 2^−40",
       "Share past the bound at 1e−4",
     ],
-    tallies.map(({ name, lane, samples, squares, worst, promised, pastVisible }) => [
-      name,
+    tallies.map(({ name, lane, publicKey, samples, squares, worst, promised, pastVisible }) => [
+      publicKey ? `${name}, public key` : name,
       lane,
       samples,
       Math.sqrt(squares / samples),

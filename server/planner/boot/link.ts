@@ -83,7 +83,10 @@ function programOf(
   function actionOf({ action }: Node): Action {
     if ("wire" in action) return { op: action.op, input: inputs.push(action.wire) - 1 };
     if (action.op !== "constant") return action;
-    return { op: "constant", values: action.values.map((value) => value * action.gain) };
+    // A loop, since `map` on these millions of values would take most of a plan's time.
+    const values = action.values.slice();
+    for (let at = 0; at < values.length; at++) values[at] *= action.gain;
+    return { op: "constant", values };
   }
 
   function write(register: Register): number {
