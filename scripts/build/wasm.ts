@@ -16,7 +16,8 @@ export const wasmStep: BuildStep = {
     for (const name of MODULES) {
       const built = `target/${TARGET}/release/veilcast_${name}.wasm`;
       const output = ["--out-dir", "dist/wasm", "--out-name", name];
-      await run("wasm-bindgen", ["--target", "web", ...output, built], env);
+      const trim = ["--remove-name-section", "--remove-producers-section"];
+      await run("wasm-bindgen", ["--target", "web", ...trim, ...output, built], env);
     }
   },
 };

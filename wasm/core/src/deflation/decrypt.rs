@@ -1,12 +1,10 @@
 use core::array::from_fn;
 
-use bytemuck::{Pod, pod_read_unaligned};
-
 use super::Lane;
 use super::pad::Pad;
 use crate::error::{Error, Result, ensure};
-use crate::ring::lanes::{Lanes, U32x4, reread};
-use crate::ring::{ForwardNtt, Modulus, Word};
+use crate::ring::lanes::{Lanes, RUN, U32x4, reread};
+use crate::ring::{Modulus, Word};
 use crate::rlwe::{Secret, SecretKey};
 use crate::wire::{Packed, Reply};
 
@@ -22,66 +20,77 @@ pub struct Decoding {
 }
 
 /// Decrypts the server's replies.
-pub struct Decryptor<W: Word> {
-    forward: ForwardNtt<W>,
-    pad: Pad<W>,
-}
+pub struct Decryptor<W: Word>(Pad<W>);
 
 impl<W: Word> Decryptor<W> {
     /// A decryptor for one lane's replies.
     pub fn new(key: &SecretKey, lane: Lane) -> Self {
-        let forward = ForwardNtt::new(Modulus::new(key.preset().wire_prime), key.preset().degree());
-        let secret = if lane == Lane::Boot { Secret::Main } else { Secret::Sparse };
-        Self { pad: Pad::new(key, secret, lane, &forward), forward }
+        Self(Pad::new(key, if lane == Lane::Boot { Secret::Main } else { Secret::Sparse }, lane))
     }
 
     /// Fills `samples`, which must have the reply's length. Whether it succeeds, and how long it
     /// takes, depend on the reply's header alone.
     pub fn decrypt(&mut self, reply: &Reply, decoding: Decoding, samples: &mut [u8]) -> Result<()> {
-        let (modulus, pad) = (self.pad.modulus, self.pad_of(reply, samples.len())?);
-        let [origin, span, low] =
-            [decoding.origin, decoding.span.into(), decoding.low as u32].map(U32x4::splat);
-        unmask(&modulus, &reply.c0, pad, samples, |turn| {
-            ((turn + origin).mul_high(*reread(&span)) + low).clamp_to_byte()
-        });
-        Ok(())
+        self.open(reply, samples.len(), &mut |start, turns| {
+            decoding.apply(turns, &mut samples[start..])
+        })
     }
 
     /// As [`Self::decrypt`], but gives each value's turn plus `origin`.
     pub fn decrypt_turns(&mut self, reply: &Reply, origin: u32, turns: &mut [u32]) -> Result<()> {
-        let (modulus, pad) = (self.pad.modulus, self.pad_of(reply, turns.len())?);
-        unmask(&modulus, &reply.c0, pad, turns, |turn| turn + U32x4::splat(origin));
-        Ok(())
+        self.open(reply, turns.len(), &mut |start, run| {
+            turns[start..]
+                .iter_mut()
+                .zip(run)
+                .for_each(|(to, turn)| *to = turn.wrapping_add(origin));
+        })
     }
 
-    fn pad_of(&mut self, reply: &Reply, count: usize) -> Result<&[W]> {
+    fn open(&mut self, reply: &Reply, count: usize, take: &mut TakeRun) -> Result<()> {
         ensure(reply.c0.count == count, Error::Unexpected("the reply's length"))?;
-        Ok(self.pad.sent(&reply.c1, &self.forward))
+        let modulus = self.0.modulus;
+        unmask(&modulus, &reply.c0, self.0.sent(&reply.c1), take);
+        Ok(())
     }
 }
 
-/// Adds `c0` to the pad, and keeps the low bytes of what `decode` makes of each sum's top 32 bits.
-#[inline(always)]
-pub(super) fn unmask<W: Word, Sample: Pod>(
-    modulus: &Modulus<W>,
-    c0: &Packed,
-    pad: &[W],
-    samples: &mut [Sample],
-    decode: impl Fn(U32x4) -> U32x4,
-) {
-    const RUN: usize = 1024;
-    let (mut words, mut levels) = ([W::default(); RUN], [[0; 4]; RUN / 4]);
-    for (at, (samples, pad)) in samples.chunks_mut(RUN).zip(pad.as_chunks::<RUN>().0).enumerate() {
-        c0.read_turns(at * RUN, &mut words);
-        for (level, (&word, &pad)) in
-            levels.iter_mut().zip(words.as_chunks().0.iter().zip(pad.as_chunks().0))
-        {
+impl Decoding {
+    #[inline(never)]
+    fn apply(self, turns: &[u32; RUN], samples: &mut [u8]) {
+        let [origin, span, low] =
+            [self.origin, self.span.into(), self.low as u32].map(U32x4::splat);
+        to_bytes(turns, samples, |turn| (turn + origin).mul_high(*reread(&span)) + low);
+    }
+}
+
+/// Takes where a run starts, and its turns. Those past the last sample are meaningless.
+pub(super) type TakeRun<'a> = dyn FnMut(usize, &[u32; RUN]) + 'a;
+
+/// Adds `c0` to the pad, and hands over the top 32 bits of each sum.
+#[inline(never)]
+pub(super) fn unmask<W: Word>(modulus: &Modulus<W>, c0: &Packed, pad: &[W], take: &mut TakeRun) {
+    let (mut words, mut turns) = ([W::default(); RUN], [0; RUN]);
+    for (start, pad) in (0..c0.count).step_by(RUN).zip(pad.as_chunks::<RUN>().0) {
+        c0.read_turns(start, &mut words);
+        let terms = words.as_chunks().0.iter().zip(pad.as_chunks().0);
+        for (turn, (&word, &pad)) in turns.as_chunks_mut::<4>().0.iter_mut().zip(terms) {
             let pad = reread(modulus).to_turn(W::Lanes::new(pad).fold(modulus.q));
-            let turn = ((W::Lanes::new(word) + pad) >> (W::BITS - 32)).words();
-            *level = decode(U32x4::new(from_fn(|lane| turn[lane].into() as u32))).words();
+            let sum = ((W::Lanes::new(word) + pad) >> (W::BITS - 32)).words();
+            *turn = from_fn(|lane| sum[lane].into() as u32);
         }
-        samples.iter_mut().zip(levels.as_flattened()).for_each(|(sample, &level)| {
-            *sample = pod_read_unaligned(&level.to_le_bytes()[..size_of::<Sample>()])
-        });
+        take(start, &turns);
+    }
+}
+
+/// Starts `samples` with what `decode` makes of a run, clamped to 0..255.
+#[inline(always)]
+pub(super) fn to_bytes(turns: &[u32; RUN], samples: &mut [u8], decode: impl Fn(U32x4) -> U32x4) {
+    for (samples, &[a, b, c, d]) in samples.chunks_mut(16).zip(turns.as_chunks().0.as_chunks().0) {
+        let decode = |turns| decode(U32x4::new(turns));
+        let bytes = U32x4::clamp_to_bytes([decode(a), decode(b), decode(c), decode(d)]);
+        match samples.as_mut_array() {
+            Some(whole) => *whole = bytes,
+            None => samples.copy_from_slice(&bytes[..samples.len()]),
+        }
     }
 }

@@ -1,13 +1,13 @@
 use alloc::vec::Vec;
 
-use super::mask::{Plain, mask};
+use super::draft::Draft;
 use super::pad::Pad;
-use super::{Lane, Series};
+use super::{Lane, Plain, Series};
 use crate::error::Result;
-use crate::random::{Purpose, Seed};
+use crate::random::Seed;
 use crate::ring::Word;
-use crate::rlwe::SecretKey;
-use crate::wire::Ciphertext;
+use crate::rlwe::{Secret, SecretKey};
+use crate::wire::{Sink, collect};
 
 /// Encrypts under a seed, counting up. Nothing can set its counter, so no `c1` is used twice.
 pub struct Encryptor<W: Word> {
@@ -22,7 +22,7 @@ impl<W: Word> Encryptor<W> {
     /// public seed of `c1`, and its second the secret seed of the errors.
     pub fn new(key: &SecretKey, lane: Lane, entropy: &[Seed; 2]) -> Self {
         Self {
-            pad: Pad::sparse(key, lane),
+            pad: Pad::new(key, Secret::Sparse, lane),
             series: Series::new(&entropy[0], &entropy[1]),
             detour: None,
         }
@@ -48,28 +48,26 @@ impl<W: Word> Encryptor<W> {
     /// Encrypts 1 to N samples, each at its turn in `table`, and keeps the top `bits` of `c0`.
     /// A server may choose both: any choice gives a sound ciphertext.
     pub fn encrypt(&mut self, samples: &[u8], table: &[u32; 256], bits: u32) -> Result<Vec<u8>> {
-        self.encrypt_plain(Plain::Samples(samples, table), bits)
+        collect(|sink| self.encrypt_into(Plain::Samples(samples, table), bits, sink))
     }
 
     /// [`Self::encrypt`] for values that are turns already.
     pub fn encrypt_turns(&mut self, turns: &[u32], bits: u32) -> Result<Vec<u8>> {
-        self.encrypt_plain(Plain::Turns(turns), bits)
+        collect(|sink| self.encrypt_into(Plain::Turns(turns), bits, sink))
+    }
+
+    /// Either of those, with no allocation: c0 = turn + e − c1·s.
+    #[inline(never)]
+    pub fn encrypt_into(&mut self, plain: Plain, bits: u32, sink: &mut dyn Sink) -> Result<()> {
+        let series = self.detour.as_mut().unwrap_or(&mut self.series);
+        let draft = Draft::seeded(self.pad.preset, series, plain, bits, sink)?;
+        let (modulus, c1) = (self.pad.modulus, draft.seeded_c1());
+        draft.finish(&modulus, self.pad.seeded(c1));
+        Ok(())
     }
 
     /// The series that the next ciphertext will belong to.
     pub fn series(&mut self) -> &mut Series {
         self.detour.as_mut().unwrap_or(&mut self.series)
-    }
-
-    /// One value to a coefficient: c0 = turn + e − c1·s.
-    fn encrypt_plain(&mut self, plain: Plain, bits: u32) -> Result<Vec<u8>> {
-        let (preset, modulus) = (self.pad.preset, self.pad.modulus);
-        let series = self.detour.as_mut().unwrap_or(&mut self.series);
-        let counter = series.counter();
-        let mut message = Ciphertext::begin(preset, counter, plain.count(), bits, series.seed())?;
-        series.skip(1)?;
-        let errors = series.secret(Purpose::FrameError, preset, counter);
-        mask(&modulus, self.pad.seeded(series.seed(), counter), plain, errors, bits, &mut message);
-        Ok(message)
     }
 }

@@ -1,72 +1,94 @@
 //! The last step of every encryption: a value and an error go under a pad.
 
-use alloc::vec::Vec;
 use core::array::from_fn;
 
 use zeroize::Zeroizing;
 
 use super::compress;
 use crate::random::Stream;
-use crate::random::sample::{ERROR_RUN, errors};
-use crate::ring::lanes::{Lanes, reread};
+use crate::random::sample::{ERROR_BOUND, errors};
+use crate::ring::lanes::{Lanes, RUN, reread};
 use crate::ring::{Modulus, Word};
-use crate::wire::Packed;
+use crate::wire::{Packed, Sink};
 
-/// What a ciphertext carries.
+/// What a ciphertext carries: 1 to N values.
 #[derive(Clone, Copy)]
-pub(super) enum Plain<'a> {
-    /// Bytes, each at its turn in a table.
+pub enum Plain<'a> {
+    /// Bytes, each at its turn in a table. A server may choose the table.
     Samples(&'a [u8], &'a [u32; 256]),
+    /// Values that are turns already.
     Turns(&'a [u32]),
-    Zeros(usize),
 }
 
 impl Plain<'_> {
-    pub fn count(self) -> usize {
+    pub(super) fn count(self) -> usize {
         match self {
             Self::Samples(samples, _) => samples.len(),
             Self::Turns(turns) => turns.len(),
-            Self::Zeros(count) => count,
-        }
-    }
-
-    fn fill(self, start: usize, run: &mut [u32]) {
-        match self {
-            Self::Samples(samples, table) => {
-                for (turn, &sample) in run.iter_mut().zip(&samples[start..]) {
-                    *turn = table[usize::from(sample)];
-                }
-            }
-            Self::Turns(turns) => run.copy_from_slice(&turns[start..][..run.len()]),
-            Self::Zeros(_) => run.fill(0),
         }
     }
 }
 
-/// Appends plain + e − pad: the top `bits` of each, or all of it if the prime has no more.
+/// Writes plain + e − pad: the top `bits` of each, or all of it if the prime has no more. With no
+/// `plain`, the whole pad hides zeros.
+#[inline(never)]
 pub(super) fn mask<W: Word>(
     modulus: &Modulus<W>,
     pad: &mut [W],
-    plain: Plain,
+    plain: Option<Plain>,
     stream: Stream,
     bits: u32,
-    message: &mut Vec<u8>,
+    sink: &mut dyn Sink,
 ) {
-    let (count, whole) = (plain.count(), bits == modulus.bits());
-    let (mut turns, mut run) = ([0; ERROR_RUN], Zeroizing::new([0; ERROR_RUN]));
-    for (start, c0) in (0..count).step_by(ERROR_RUN).zip(pad.as_chunks_mut::<ERROR_RUN>().0) {
-        let length = ERROR_RUN.min(count - start);
-        errors(stream, start, &mut run);
-        plain.fill(start, &mut turns[..length]);
-        let terms = turns.as_chunks::<4>().0.iter().zip(run.as_chunks::<4>().0);
-        for (c0, (&turn, error)) in c0.as_chunks_mut().0.iter_mut().zip(terms) {
-            let modulus = reread(modulus);
-            let error = W::Lanes::new(from_fn(|lane| W::truncate(error[lane] as i32 as u64)));
-            let turn = turn.map(|turn| W::truncate(u64::from(turn) << (W::BITS - 32)));
-            let noisy = modulus.at_turn(Lanes::new(turn)) + modulus.lift(error);
-            let masked = modulus.reduce(noisy + modulus.twice - Lanes::new(*c0));
-            *c0 = if whole { masked } else { compress(modulus, masked, bits) }.words();
+    let count = plain.map_or(pad.len(), Plain::count);
+    let (mut values, mut noise) = (Zeroizing::new([W::default(); RUN]), Zeroizing::new([0; RUN]));
+    let mut residues = [W::default(); 256];
+    // Places that get no value hold zero.
+    raise(modulus, &*noise, &mut *values);
+    if let Some(Plain::Samples(_, table)) = plain {
+        raise(modulus, table, &mut residues);
+    }
+    for (start, pad) in (0..count).step_by(RUN).zip(pad.as_chunks_mut::<RUN>().0) {
+        let length = RUN.min(count - start);
+        match plain {
+            Some(Plain::Samples(samples, _)) => look_up(&residues, &samples[start..], &mut values),
+            Some(Plain::Turns(turns)) => {
+                noise[..length].copy_from_slice(&turns[start..][..length]);
+                raise(modulus, &*noise, &mut *values);
+            }
+            None => {}
         }
-        Packed::append(message, bits, &c0[..length]);
+        errors(stream, start, &mut noise);
+        let terms = values.as_chunks().0.iter().zip(noise.as_chunks::<4>().0);
+        for (pad, (&value, error)) in pad.as_chunks_mut().0.iter_mut().zip(terms) {
+            let error = W::Lanes::new(from_fn(|lane| W::truncate(error[lane] as i32 as u64)));
+            *pad = modulus.reduce(W::Lanes::new(value) + error - Lanes::new(*pad)).words();
+        }
+        if bits < modulus.bits() {
+            compress(modulus, pad, bits);
+        }
+        Packed::append(sink, bits, &pad[..length]);
+    }
+}
+
+/// Each turn's residue, raised to `[2q + η, 3q + η)`: plus an error and less a pad, it stays in
+/// `[0, 4q)`.
+#[inline(never)]
+fn raise<W: Word>(modulus: &Modulus<W>, turns: &[u32], out: &mut [W]) {
+    let bound = W::Lanes::splat(W::truncate(ERROR_BOUND.into()));
+    for (out, turns) in out.as_chunks_mut().0.iter_mut().zip(turns.as_chunks::<4>().0) {
+        let turns = from_fn(|lane| W::truncate(u64::from(turns[lane]) << (W::BITS - 32)));
+        let residues = reread(modulus).at_turn(Lanes::new(turns));
+        *out = (modulus.lift(residues - bound) + bound + modulus.twice).words();
+    }
+}
+
+fn look_up<W: Word>(table: &[W; 256], samples: &[u8], out: &mut [W; RUN]) {
+    let (eights, rest) = samples[..samples.len().min(RUN)].as_chunks::<8>();
+    for (out, eight) in out.as_chunks_mut().0.iter_mut().zip(eights) {
+        *out = from_fn::<_, 8, _>(|at| table[usize::from(eight[at])]);
+    }
+    for (out, &sample) in out[8 * eights.len()..].iter_mut().zip(rest) {
+        *out = table[usize::from(sample)];
     }
 }

@@ -3,30 +3,45 @@
 //! Values cross between moduli as *turns*: fractions of a word's whole range. Rounding a residue
 //! to b bits is then a shift, and sums wrap as they should at any width.
 
-mod aid;
 mod arcsine;
-mod decrypt;
-mod encrypt;
+mod draft;
+mod lean;
 mod mask;
-mod order;
-mod pad;
-mod public;
-mod sealed;
 mod series;
-pub mod server;
 
-pub use aid::Aid;
 pub use arcsine::arcsine_table;
-pub use decrypt::{Decoding, Decryptor};
-pub use encrypt::Encryptor;
-pub use public::PublicEncryptor;
-pub use sealed::Sealer;
+pub use lean::LeanEncryptor;
+pub use mask::Plain;
 pub use series::Series;
 
+#[cfg(feature = "alloc")]
+mod aid;
+#[cfg(feature = "alloc")]
+mod decrypt;
+#[cfg(feature = "alloc")]
+mod encrypt;
+#[cfg(feature = "alloc")]
+mod pad;
+#[cfg(feature = "alloc")]
+mod public;
+#[cfg(feature = "alloc")]
+mod sealed;
+#[cfg(feature = "alloc")]
+pub mod server;
+
+#[cfg(feature = "alloc")]
+pub use {
+    aid::Aid,
+    decrypt::{Decoding, Decryptor},
+    encrypt::Encryptor,
+    public::PublicEncryptor,
+    sealed::Sealer,
+};
+
 use crate::preset::Preset;
-use crate::random::{Purpose, Seed, Stream, sample};
-use crate::ring::lanes::Lanes;
-use crate::ring::{Evaluations, Modulus, Word};
+use crate::random::{Purpose, Seed, Stream};
+use crate::ring::lanes::{Lanes, reread};
+use crate::ring::{Modulus, Order, Word};
 
 /// How a server computes, which decides where samples lie and which secret opens a reply.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -37,20 +52,28 @@ pub enum Lane {
     Live,
 }
 
-/// The `c1` that a seed and a counter name.
-fn seeded_c1<'a, W: Word>(
-    preset: &Preset,
-    modulus: &Modulus<W>,
-    seed: &Seed,
-    counter: u64,
-    words: &'a mut [W],
-) -> Evaluations<'a, W> {
-    sample::uniform(Stream::new(seed, Purpose::FrameMask, preset, counter), modulus, words)
+impl Lane {
+    /// Where samples lie. CoeffToSlot makes each half of a polynomial a plane of N/2 slots, in
+    /// bit-reversed order.
+    fn order(self) -> Order {
+        match self {
+            Self::Boot => Order::HalvesReversed,
+            Self::Live => Order::Natural,
+        }
+    }
 }
 
-/// The top `bits` of x/q, rounded to nearest, for x < q.
-#[inline(always)]
-fn compress<W: Word>(modulus: &Modulus<W>, x: W::Lanes, bits: u32) -> W::Lanes {
+/// The stream of the `c1` that a seed and a counter name.
+fn seeded_c1<'a>(preset: &Preset, seed: &'a Seed, counter: u64) -> Stream<'a> {
+    Stream::new(seed, Purpose::FrameMask, preset, counter)
+}
+
+/// Takes each x < q to the top `bits` of x/q, rounded to nearest.
+#[inline(never)]
+fn compress<W: Word>(modulus: &Modulus<W>, words: &mut [W], bits: u32) {
     let dropped = W::BITS - bits;
-    (modulus.to_turn(x) + Lanes::splat(W::truncate(1 << (dropped - 1)))) >> dropped
+    let half = W::Lanes::splat(W::truncate(1 << (dropped - 1)));
+    for words in words.as_chunks_mut().0 {
+        *words = ((reread(modulus).to_turn(Lanes::new(*words)) + half) >> dropped).words();
+    }
 }

@@ -3,79 +3,55 @@ use alloc::vec::Vec;
 
 use zeroize::Zeroizing;
 
-use super::order::to_sample_order;
-use super::{Lane, seeded_c1};
+use super::Lane;
 use crate::preset::Preset;
-use crate::random::Seed;
+use crate::random::{Stream, sample};
 use crate::ring::lanes::{Lanes, reread};
-use crate::ring::{Coefficients, Evaluations, ForwardNtt, InverseNtt, Modulus, Multiplier, Word};
+use crate::ring::{Coefficients, Evaluations, Modulus, Multiplier, Ntt, Word};
 use crate::rlwe::{Secret, SecretKey};
 use crate::wire::Packed;
 
 /// Multiplies a `c1` by one secret, which is the costly part of encrypting and of decrypting.
+/// Each product comes in the lane's order, below 2q.
 pub(super) struct Pad<W: Word> {
     pub preset: &'static Preset,
     pub modulus: Modulus<W>,
     lane: Lane,
-    inverse: InverseNtt<W>,
+    ntt: Ntt<W>,
+    /// The secret divided by N, so that a product is ready for the inverse transform.
     secret: Multiplier<W>,
-    c1: Zeroizing<Vec<W>>,
-    samples: Zeroizing<Vec<W>>,
+    words: Zeroizing<Vec<W>>,
 }
 
 impl<W: Word> Pad<W> {
-    pub fn new(key: &SecretKey, secret: Secret, lane: Lane, forward: &ForwardNtt<W>) -> Self {
-        let (preset, modulus) = (key.preset(), forward.modulus());
-        let scratch = || Zeroizing::new(vec![W::default(); preset.degree()]);
-        let inverse = InverseNtt::new(modulus, preset.degree());
-        Self {
-            preset,
-            modulus,
-            lane,
-            inverse,
-            secret: key.multiplier(secret, forward),
-            c1: scratch(),
-            samples: scratch(),
+    #[inline(never)]
+    pub fn new(key: &SecretKey, secret: Secret, lane: Lane) -> Self {
+        let (preset, degree) = (key.preset(), key.preset().degree());
+        let modulus = Modulus::new(preset.wire_prime);
+        let (ntt, mut words) =
+            (Ntt::new(modulus, degree), Zeroizing::new(vec![W::default(); degree]));
+        let secret = key.evaluations(secret, &ntt, &mut words);
+        let secret = Multiplier::new(modulus, secret, modulus.inverse(degree as u64));
+        Self { preset, modulus, lane, ntt, secret, words }
+    }
+
+    /// The product with the `c1` that a stream gives.
+    pub fn seeded(&mut self, c1: Stream) -> &mut [W] {
+        sample::uniform(c1, &self.modulus, &mut self.words);
+        self.product()
+    }
+
+    /// The product with a `c1` that came in a message.
+    pub fn sent(&mut self, c1: &Packed) -> &mut [W] {
+        c1.read_turns(0, &mut self.words);
+        for words in self.words.as_chunks_mut().0 {
+            *words = reread(&self.modulus).at_turn(W::Lanes::new(*words)).words();
         }
+        self.ntt.forward(Coefficients(&mut self.words));
+        self.product()
     }
 
-    /// The sparse secret's pad.
-    pub fn sparse(key: &SecretKey, lane: Lane) -> Self {
-        let preset = key.preset();
-        Self::new(
-            key,
-            Secret::Sparse,
-            lane,
-            &ForwardNtt::new(Modulus::new(preset.wire_prime), preset.degree()),
-        )
-    }
-
-    /// c1·s in the lane's order, below 2q, for the `c1` that `fill` writes.
-    pub fn of(&mut self, fill: impl FnOnce(&mut [W]) -> Evaluations<W>) -> &mut [W] {
-        let product = self.secret.apply(fill(&mut self.c1));
-        let coefficients = self.inverse.apply(product);
-        if self.lane == Lane::Live {
-            return coefficients.0;
-        }
-        to_sample_order(coefficients, &mut self.samples);
-        &mut self.samples
-    }
-
-    /// [`Self::of`] for a `c1` that came in a message.
-    pub fn sent(&mut self, c1: &Packed, forward: &ForwardNtt<W>) -> &mut [W] {
-        let modulus = self.modulus;
-        self.of(|words| {
-            c1.read_turns(0, words);
-            for words in words.as_chunks_mut().0 {
-                *words = reread(&modulus).at_turn(W::Lanes::new(*words)).words();
-            }
-            forward.apply(Coefficients(words))
-        })
-    }
-
-    /// [`Self::of`] for the `c1` of a seed and a counter.
-    pub fn seeded(&mut self, seed: &Seed, counter: u64) -> &mut [W] {
-        let (preset, modulus) = (self.preset, self.modulus);
-        self.of(|words| seeded_c1(preset, &modulus, seed, counter, words))
+    fn product(&mut self) -> &mut [W] {
+        self.ntt.inverse_in(self.lane.order(), self.secret.apply(Evaluations(&mut self.words)))
     }
 }

@@ -3,24 +3,21 @@ use alloc::vec::Vec;
 
 use zeroize::Zeroizing;
 
-use super::mask::{Plain, mask};
-use super::order::to_sample_order;
+use super::draft::Draft;
 use super::sealed::{PUBLIC_BITS, seal};
-use super::{Lane, Series, arcsine_table};
+use super::{Lane, Plain, Series, arcsine_table};
 use crate::error::Result;
 use crate::preset::Preset;
-use crate::random::{Purpose, Seed, sample};
-use crate::ring::{Evaluations, ForwardNtt, InverseNtt, Modulus, Multiplier, Word};
-use crate::rlwe::{public_mask, transform_small};
-use crate::wire::{PublicCiphertext, PublicKey};
+use crate::random::{Seed, sample};
+use crate::ring::{Evaluations, Modulus, Multiplier, Ntt, Word};
+use crate::wire::{PublicCiphertext, PublicKey, Sink, collect};
 
 /// Encrypts with a public key (a, b): c1 = a·u + e1 and c0 = b·u + e0 + turn, for a fresh u.
 pub struct PublicEncryptor<W: Word> {
     preset: &'static Preset,
     lane: Lane,
     series: Series,
-    forward: ForwardNtt<W>,
-    inverse: InverseNtt<W>,
+    ntt: Ntt<W>,
     /// −a/N and −b/N, whose products with u are pads.
     key: [Multiplier<W>; 2],
     scratch: Zeroizing<Vec<W>>,
@@ -36,13 +33,13 @@ impl<W: Word> PublicEncryptor<W> {
         let mut scratch = Zeroizing::new(vec![W::default(); 2 * degree]);
         let (a, b) = scratch.split_at_mut(degree);
         key.b.read(0, b);
-        let halves = [public_mask(preset, &modulus, key.seed, a), Evaluations(b)];
+        let halves =
+            [sample::uniform(PublicKey::mask(preset, key.seed), &modulus, a), Evaluations(b)];
         Self {
             preset,
             lane,
             series: Series::new(key.seed, error_seed),
-            forward: ForwardNtt::new(modulus, degree),
-            inverse: InverseNtt::new(modulus, degree),
+            ntt: Ntt::new(modulus, degree),
             key: halves.map(|half| Multiplier::new(modulus, half, scale)),
             scratch,
             table: arcsine_table(),
@@ -62,53 +59,50 @@ impl<W: Word> PublicEncryptor<W> {
         table: &[u32; 256],
         bits: [u32; 2],
     ) -> Result<Vec<u8>> {
-        self.encrypt_plain(None, self.lane, Plain::Samples(samples, table), bits)
+        collect(|sink| self.encrypt_into(Plain::Samples(samples, table), bits, sink))
     }
 
     /// [`Self::encrypt`] for values that are turns already.
     pub fn encrypt_turns(&mut self, turns: &[u32], bits: [u32; 2]) -> Result<Vec<u8>> {
-        self.encrypt_plain(None, self.lane, Plain::Turns(turns), bits)
+        collect(|sink| self.encrypt_into(Plain::Turns(turns), bits, sink))
+    }
+
+    /// Either of those, with no allocation.
+    pub fn encrypt_into(
+        &mut self,
+        plain: Plain,
+        bits: [u32; 2],
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        self.encrypt_in(None, self.lane, plain, bits, sink)
     }
 
     /// Encrypts samples of any length for the key's owner, under a fresh `error_seed`.
     pub fn seal(&mut self, samples: &[u8], error_seed: &Seed) -> Result<Vec<u8>> {
         let (mut series, table) = (Series::new(self.series.seed(), error_seed), self.table);
-        seal(self.preset, samples, &mut |run| {
+        let bits = PublicCiphertext::widths(self.preset, PUBLIC_BITS);
+        seal(self.preset, samples, bits[0] + bits[1], &mut |run, sink| {
             let plain = Plain::Samples(run, &table);
-            self.encrypt_plain(Some(&mut series), Lane::Boot, plain, PUBLIC_BITS)
+            self.encrypt_in(Some(&mut series), Lane::Boot, plain, bits, sink)
         })
     }
 
-    fn encrypt_plain(
+    #[inline(never)]
+    fn encrypt_in(
         &mut self,
         series: Option<&mut Series>,
         lane: Lane,
         plain: Plain,
         bits: [u32; 2],
-    ) -> Result<Vec<u8>> {
-        let (preset, modulus) = (self.preset, self.forward.modulus());
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        let (ntt, [a, b]) = (&self.ntt, &self.key);
         let series = series.unwrap_or(&mut self.series);
-        let (counter, bits) = (series.counter(), PublicCiphertext::widths(preset, bits));
-        let mut message = PublicCiphertext::begin(preset, counter, plain.count(), bits)?;
-        series.skip(1)?;
-        let stream = |purpose| series.secret(purpose, preset, counter);
-
-        let (u, other) = self.scratch.split_at_mut(preset.degree());
-        sample::ephemeral(stream(Purpose::Ephemeral), u);
-        other.copy_from_slice(transform_small(&self.forward, u).0);
-        let pad = self.inverse.apply(self.key[0].apply(Evaluations(other))).0;
-        let zeros = Plain::Zeros(preset.degree());
-        mask(&modulus, pad, zeros, stream(Purpose::C1Error), bits[1], &mut message);
-
-        let product = self.inverse.apply(self.key[1].apply(Evaluations(u)));
-        let pad = match lane {
-            Lane::Live => product.0,
-            Lane::Boot => {
-                to_sample_order(product, other);
-                other
-            }
-        };
-        mask(&modulus, pad, plain, stream(Purpose::FrameError), bits[0], &mut message);
-        Ok(message)
+        let mut draft = Draft::public(self.preset, series, plain, bits, sink)?;
+        let (u, copy) = self.scratch.split_at_mut(self.preset.degree());
+        copy.copy_from_slice(draft.ephemeral(ntt, u).0);
+        draft.send_c1(&ntt.modulus(), ntt.inverse(a.apply(Evaluations(copy))).0);
+        draft.finish(&ntt.modulus(), ntt.inverse_in(lane.order(), b.apply(Evaluations(u))));
+        Ok(())
     }
 }

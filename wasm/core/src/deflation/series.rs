@@ -1,21 +1,16 @@
-use alloc::boxed::Box;
-
-use zeroize::Zeroizing;
-
 use crate::error::{Error, Result};
-use crate::preset::Preset;
-use crate::random::{Purpose, Seed, Stream};
+use crate::random::{SecretSeed, Seed};
 
 /// The randomness of a run of ciphertexts. Its counter only rises, so none is used twice.
 pub struct Series {
     seed: Seed,
-    error_seed: Box<Zeroizing<Seed>>,
+    error_seed: SecretSeed,
     counter: u64,
 }
 
 impl Series {
     pub(super) fn new(seed: &Seed, error_seed: &Seed) -> Self {
-        Self { seed: *seed, error_seed: Box::new(Zeroizing::new(*error_seed)), counter: 0 }
+        Self { seed: *seed, error_seed: SecretSeed::new(error_seed), counter: 0 }
     }
 
     /// The public seed: of every `c1`, or of a public key's `a`.
@@ -25,7 +20,7 @@ impl Series {
 
     /// The secret seed, for another backend that makes the same ciphertexts. It opens all of them.
     pub fn expose_error_seed(&self) -> &Seed {
-        &self.error_seed
+        self.error_seed.expose()
     }
 
     /// The next ciphertext's counter.
@@ -37,9 +32,5 @@ impl Series {
     pub fn skip(&mut self, count: u64) -> Result<()> {
         self.counter = self.counter.checked_add(count).ok_or(Error::Range("the counter"))?;
         Ok(())
-    }
-
-    pub(super) fn secret(&self, purpose: Purpose, preset: &Preset, counter: u64) -> Stream<'_> {
-        Stream::new(&self.error_seed, purpose, preset, counter)
     }
 }

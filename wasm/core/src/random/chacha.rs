@@ -1,4 +1,4 @@
-//! ChaCha20 as in RFC 8439, eight blocks at a time.
+//! ChaCha20 as in RFC 8439, four blocks to a vector.
 
 use core::array::from_fn;
 
@@ -33,7 +33,7 @@ pub struct Stream<'a> {
 }
 
 impl<'a> Stream<'a> {
-    /// Words in the eight blocks that are made together.
+    /// The fewest words that are made together: eight blocks.
     pub const BATCH: usize = 128;
 
     /// The stream of this purpose, preset and index.
@@ -49,53 +49,75 @@ impl<'a> Stream<'a> {
     }
 
     /// Fills `words` from `position`. Both must be multiples of [`Self::BATCH`].
+    #[inline(never)]
     pub fn fill(&self, position: usize, words: &mut [u32]) {
         assert!(position.is_multiple_of(Self::BATCH) && words.len().is_multiple_of(Self::BATCH));
-        let key: [u32; 8] = bytemuck::cast(*self.seed);
-        let sigma: [u32; 4] = bytemuck::cast(*b"expand 32-byte k");
-        let mut start: [U32x4; 16] = from_fn(|word| match word {
-            0..4 => U32x4::splat(sigma[word]),
-            4..12 => U32x4::splat(key[word - 4]),
-            12 => U32x4::new([0, 1, 2, 3]) + U32x4::splat((position / 16) as u32),
-            _ => U32x4::splat(self.nonce[word - 13]),
-        });
-        for batch in words.as_chunks_mut::<4>().0.as_chunks_mut::<16>().0.as_chunks_mut::<2>().0 {
-            let mut second = start;
-            second[12] = start[12] + U32x4::splat(4);
-            for (blocks, end) in batch.iter_mut().zip(rounds([start, second])) {
-                for quarter in 0..4 {
-                    let sums = from_fn(|word| end[4 * quarter + word] + start[4 * quarter + word]);
-                    for (block, vector) in U32x4::transpose(sums).into_iter().enumerate() {
-                        blocks[4 * block + quarter] = vector.words();
+        let mut start = [0; 16];
+        start[..4].copy_from_slice(&bytemuck::cast::<_, [u32; 4]>(*b"expand 32-byte k"));
+        start[4..12].copy_from_slice(&bytemuck::cast::<_, [u32; 8]>(*self.seed));
+        start[13..].copy_from_slice(&self.nonce);
+        let start: Blocks = from_fn(|column| from_fn(|row| [start[4 * row + column]; 4]));
+        // The counter is in the first column, so the first round leaves the others alike in all.
+        let mut primed = start;
+        (1..4).for_each(|column| quarter_round::<0>(&mut primed, column));
+
+        let mut first = U32x4::new([0, 1, 2, 3]) + U32x4::splat((position / 16) as u32);
+        let all = words.as_chunks_mut().0.as_chunks_mut().0.as_chunks_mut().0;
+        // A round passes over many blocks, in place and in cache. Registers hold too few of them to
+        // keep a processor busy while each waits on its own results.
+        for run in all.chunks_mut(32) {
+            let mut counters = first;
+            for blocks in run.iter_mut() {
+                *blocks = from_fn(|column| from_fn(|row| primed[column][row]));
+                blocks[0][3] = counters.words();
+                quarter_round::<0>(blocks, 0);
+                counters = counters + U32x4::splat(4);
+            }
+            for number in 1..20 {
+                if number % 2 == 0 { round::<0>(run) } else { round::<1>(run) }
+            }
+            for blocks in run {
+                blocks[0][3] = (U32x4::new(blocks[0][3]) + first).words();
+                first = first + U32x4::splat(4);
+                for row in 0..4 {
+                    let sum = |column: usize| {
+                        U32x4::new(blocks[column][row]) + U32x4::new(start[column][row])
+                    };
+                    for (block, vector) in U32x4::transpose(from_fn(sum)).into_iter().enumerate() {
+                        blocks[block][row] = vector.words();
                     }
                 }
-                start[12] = start[12] + U32x4::splat(4);
             }
         }
     }
 }
 
-/// Each lane is a block. Two sets run side by side, since one alone waits on its own results.
+/// Four blocks' states by column, row and block. Swapping the first and last gives the keystream.
+type Blocks = [[[u32; 4]; 4]; 4];
+
+/// Works on columns if `SLANT` is 0, and on diagonals if it is 1.
 #[inline(always)]
-fn rounds([mut x, mut y]: [[U32x4; 16]; 2]) -> [[U32x4; 16]; 2] {
-    macro_rules! on_both {
-        ($($words:expr),*) => { $(quarter_round(&mut x, $words); quarter_round(&mut y, $words);)* };
+fn round<const SLANT: usize>(run: &mut [Blocks]) {
+    for blocks in run {
+        for column in 0..4 {
+            quarter_round::<SLANT>(blocks, column);
+        }
     }
-    for _ in 0..10 {
-        on_both!([0, 4, 8, 12], [1, 5, 9, 13], [2, 6, 10, 14], [3, 7, 11, 15]);
-        on_both!([0, 5, 10, 15], [1, 6, 11, 12], [2, 7, 8, 13], [3, 4, 9, 14]);
-    }
-    [x, y]
 }
 
 #[inline(always)]
-fn quarter_round(x: &mut [U32x4; 16], [a, b, c, d]: [usize; 4]) {
-    x[a] = x[a] + x[b];
-    x[d] = (x[d] ^ x[a]).rotate_left::<16>();
-    x[c] = x[c] + x[d];
-    x[b] = (x[b] ^ x[c]).rotate_left::<12>();
-    x[a] = x[a] + x[b];
-    x[d] = (x[d] ^ x[a]).rotate_left::<8>();
-    x[c] = x[c] + x[d];
-    x[b] = (x[b] ^ x[c]).rotate_left::<7>();
+fn quarter_round<const SLANT: usize>(blocks: &mut Blocks, first: usize) {
+    let column = |row: usize| (first + SLANT * row) % 4;
+    let [mut a, mut b, mut c, mut d] = from_fn(|row| U32x4::new(blocks[column(row)][row]));
+    a = a + b;
+    d = (d ^ a).rotate_left::<16>();
+    c = c + d;
+    b = (b ^ c).rotate_left::<12>();
+    a = a + b;
+    d = (d ^ a).rotate_left::<8>();
+    c = c + d;
+    b = (b ^ c).rotate_left::<7>();
+    for (row, vector) in [a, b, c, d].into_iter().enumerate() {
+        blocks[column(row)][row] = vector.words();
+    }
 }

@@ -2,5 +2,7 @@
 
 mod chacha;
 pub mod sample;
+mod secret_seed;
 
 pub use chacha::{Purpose, Seed, Stream};
+pub(crate) use secret_seed::SecretSeed;

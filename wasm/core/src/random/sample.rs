@@ -4,13 +4,14 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use zeroize::Zeroizing;
 
 use super::Stream;
+use crate::ring::lanes::{Lanes, RUN, U32x4};
 use crate::ring::{Evaluations, Modulus, Word};
 
 /// The largest magnitude of an error: the centred binomial's η.
 pub const ERROR_BOUND: u32 = 21;
 
 /// Errors are drawn in runs of this many.
-pub const ERROR_RUN: usize = 1024;
+pub const ERROR_RUN: usize = RUN;
 
 /// A uniform polynomial, drawn in the NTT domain. It branches on what it draws: the stream must
 /// be public.
@@ -19,10 +20,23 @@ pub fn uniform<'a, W: Word>(
     modulus: &Modulus<W>,
     words: &'a mut [W],
 ) -> Evaluations<'a, W> {
+    uniform_from(stream, modulus, 0, words);
+    Evaluations(words)
+}
+
+/// The part of [`uniform`] that starts at `position`, which is a multiple of [`Stream::BATCH`].
+#[inline(never)]
+pub fn uniform_from<W: Word>(
+    stream: Stream,
+    modulus: &Modulus<W>,
+    position: usize,
+    words: &mut [W],
+) {
     let (q, mask) = (W::truncate(modulus.prime()), u64::MAX >> (64 - modulus.bits()));
     let cut = |word: W| W::truncate(word.into() & mask);
     let per_batch = Stream::BATCH * 32 / W::BITS as usize;
-    stream.fill(0, cast_slice_mut(words));
+    let start = position / per_batch * Stream::BATCH;
+    stream.fill(start, cast_slice_mut(words));
     for (batch, words) in words.chunks_exact_mut(per_batch).enumerate() {
         let mut source = stream;
         while words.iter_mut().fold(false, |rejected, word| {
@@ -31,7 +45,7 @@ pub fn uniform<'a, W: Word>(
         }) {
             source = source.successor();
             let mut spare = [0u64; Stream::BATCH / 2];
-            source.fill(batch * Stream::BATCH, cast_slice_mut(&mut spare));
+            source.fill(start + batch * Stream::BATCH, cast_slice_mut(&mut spare));
             for (word, &redrawn) in words.iter_mut().zip(cast_slice(&spare)) {
                 if *word >= q {
                     *word = redrawn;
@@ -39,17 +53,23 @@ pub fn uniform<'a, W: Word>(
             }
         }
     }
-    Evaluations(words)
 }
 
 /// Errors from `position` on: the ones among 42 random bits, less 21. A stream gives each
 /// position 32 bits, and its successor 16, of which 10 are used.
 pub fn errors(stream: Stream, position: usize, out: &mut [u32; ERROR_RUN]) {
-    let mut extra = Zeroizing::new([0u32; ERROR_RUN / 2]);
+    let mut extra = Zeroizing::new([0u64; ERROR_RUN / 4]);
     stream.fill(position, out);
-    stream.successor().fill(position / 2, &mut *extra);
-    for (word, &half) in out.iter_mut().zip(cast_slice::<_, u16>(&*extra)) {
-        *word = (word.count_ones() + (half & 0x3ff).count_ones()).wrapping_sub(ERROR_BOUND);
+    stream.successor().fill(position / 2, cast_slice_mut(&mut *extra));
+    let [ten_bits, each_byte, bound] = [0x03ff_03ff, 0x0101_0101, ERROR_BOUND].map(U32x4::splat);
+    let eights = out.as_chunks_mut::<4>().0.as_chunks_mut::<2>().0;
+    for (eight, &halves) in eights.iter_mut().zip(cast_slice(&*extra)) {
+        let halves = (U32x4::new(halves) & ten_bits).ones_by_byte().spread_halves();
+        for (four, half) in eight.iter_mut().zip(halves) {
+            // The product adds all four bytes into the top one.
+            let ones = ((U32x4::new(*four).ones_by_byte() + half) * each_byte) >> 24;
+            *four = (ones - bound).words();
+        }
     }
 }
 

@@ -4,11 +4,17 @@
 
 pub mod lanes;
 mod modulus;
+#[cfg(feature = "alloc")]
+mod multiplier;
 mod ntt;
 mod poly;
+mod twiddles;
 mod word;
 
 pub use modulus::{Factor, Modulus};
-pub use ntt::{ForwardNtt, InverseNtt, smallest_root};
-pub use poly::{Coefficients, Evaluations, Multiplier};
+#[cfg(feature = "alloc")]
+pub use multiplier::Multiplier;
+pub use ntt::{Ntt, Order};
+pub use poly::{Coefficients, Evaluations};
+pub use twiddles::{Powers, Twiddles, smallest_root};
 pub use word::Word;

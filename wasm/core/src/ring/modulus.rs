@@ -70,6 +70,12 @@ impl<W: Word> Modulus<W> {
         Factor { value: w, quotient: self.mul(w, self.radix).fold(self.q) * self.minus_inverse }
     }
 
+    /// x·w in `[0, q)`, for a w < q that is used only once.
+    #[inline(always)]
+    pub fn product_of(&self, x: W::Lanes, w: W::Lanes) -> W::Lanes {
+        self.mul(x, self.factor(w)).fold(self.q)
+    }
+
     /// [`Self::factor`] for one value in every lane.
     pub fn constant(&self, w: u64) -> Factor<W::Lanes> {
         self.factor(W::Lanes::splat(W::truncate(w)))

@@ -1,207 +1,255 @@
 //! The negacyclic NTT in OpenFHE's convention: the smallest root, and bit-reversed evaluations.
 //!
-//! Each pass over memory does two layers with Harvey's lazy butterflies. The two layers that
+//! Most passes over memory do two layers with Harvey's lazy butterflies. The two layers that
 //! pair neighbouring words run on transposed vectors, so that every butterfly fills four lanes.
+//! Within a layer, the inverse's twiddles are the forward ones negated and in reverse, so one
+//! table serves both directions.
 
-use alloc::vec;
-use alloc::vec::Vec;
 use core::array::from_fn;
 
 use super::lanes::{Lanes, reread};
+use super::twiddles::{Fastest, Powers, Trio, Twiddles};
 use super::{Coefficients, Evaluations, Factor, Modulus, Word};
 
-/// The smallest primitive 2N-th root of unity.
-pub fn smallest_root<W: Word>(modulus: &Modulus<W>, degree: usize) -> u64 {
-    let (q, n) = (modulus.prime(), degree as u64);
-    let some = (2..q)
-        .map(|candidate| modulus.power(candidate, (q - 1) / (2 * n)))
-        .find(|&root| modulus.power(root, n) == q - 1)
-        .expect("the prime is 1 modulo 2N");
-    let stride = modulus.constant(modulus.power(some, 8));
-    let mut roots = W::Lanes::new([1, 3, 5, 7].map(|odd| W::truncate(modulus.power(some, odd))));
-    (0..degree / 4).fold(some, |smallest, _| {
-        roots = modulus.mul(roots, stride).fold(modulus.q);
-        roots.words().into_iter().map(W::into).fold(smallest, u64::min)
-    })
+/// How an inverse transform leaves the coefficients.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    /// By their degree.
+    Natural,
+    /// Each half in bit-reversed order. N must be 64 or more.
+    HalvesReversed,
 }
 
-/// Two layers' factors: the outer layer's, then the inner layer's for each half.
-type Trio<W> = [Factor<<W as Word>::Lanes>; 3];
-
-/// The root's powers in bit-reversed order, with their quotients.
-struct Twiddles<W: Word> {
+/// The transforms for one prime and degree. Both work in place.
+pub struct Ntt<W: Word, T = Fastest<W>> {
     modulus: Modulus<W>,
-    /// The first quarter, which the layers across vectors use one at a time.
-    across: Vec<[W; 2]>,
-    /// The rest, as the two layers within vectors use it.
-    within: Vec<Trio<W>>,
+    degree: usize,
+    twiddles: T,
 }
 
-impl<W: Word> Twiddles<W> {
-    fn new(modulus: Modulus<W>, degree: usize, root: u64) -> Self {
-        assert!(degree.is_power_of_two() && degree >= 16);
-        let power = |exponent: usize| modulus.power(root, exponent as u64);
-        let mut powers = vec![[0, 2, 1, 3].map(|k| W::truncate(power(k * degree / 4)))];
-        while powers.len() < degree / 4 {
-            let step = modulus.constant(power(degree / 8 / powers.len()));
-            for at in 0..powers.len() {
-                powers.push(modulus.mul(Lanes::new(powers[at]), step).fold(modulus.q).words());
-            }
+#[cfg(feature = "alloc")]
+impl<W: Word> Ntt<W> {
+    /// Builds the table of twiddles.
+    #[inline(never)]
+    pub fn new(modulus: Modulus<W>, degree: usize) -> Self {
+        Self { modulus, degree, twiddles: Fastest::new(&Powers::new(modulus, degree)) }
+    }
+}
+
+impl<W: Word> Ntt<W, Powers<W>> {
+    /// Gives the same results, with more arithmetic and no heap.
+    pub fn without_table(modulus: Modulus<W>, degree: usize) -> Self {
+        Self { modulus, degree, twiddles: Powers::new(modulus, degree) }
+    }
+}
+
+impl<W: Word, T: Twiddles<W>> Ntt<W, T> {
+    /// The transforms' modulus.
+    pub fn modulus(&self) -> Modulus<W> {
+        self.modulus
+    }
+
+    /// From coefficients to evaluations.
+    #[inline(never)]
+    pub fn forward<'a>(&self, Coefficients(words): Coefficients<'a, W>) -> Evaluations<'a, W> {
+        assert!(words.len() == self.degree);
+        let vectors = words.as_chunks_mut().0;
+        for layer in 0..self.lone_layers() {
+            self.one_layer::<Forward>(vectors, 1 << layer);
         }
-        let factor = |words| modulus.factor(Lanes::new(words));
-        let (first, second) = powers[..degree / 8].split_at(degree / 16);
-        let across = first.iter().flat_map(|&words| {
-            let quotients = factor(words).quotient.words();
-            from_fn::<_, 4, _>(|lane| [words[lane], quotients[lane]])
-        });
-        let within =
-            second.iter().zip(powers[degree / 8..].as_chunks().0).map(|(&outer, [a, b])| {
-                [outer, [a[0], a[2], b[0], b[2]], [a[1], a[3], b[1], b[3]]].map(factor)
-            });
-        Self { modulus, across: across.collect(), within: within.collect() }
+        for blocks in self.pairs_of_layers() {
+            self.two_layers::<Forward>(vectors, blocks);
+        }
+        self.innermost_layers::<Forward>(vectors);
+        Evaluations(words)
     }
 
-    #[inline(always)]
-    fn splat(&self, index: usize) -> Factor<W::Lanes> {
-        let [value, quotient] = self.across[index];
-        Factor { value: Lanes::splat(value), quotient: Lanes::splat(quotient) }
+    /// From evaluations below 2q to N times the coefficients. Callers fold 1/N into a product that
+    /// they make anyway.
+    pub fn inverse<'a>(&self, evaluations: Evaluations<'a, W>) -> Coefficients<'a, W> {
+        Coefficients(self.inverse_in(Order::Natural, evaluations))
     }
 
-    /// Whether the layers across vectors are odd in number, so that the outermost runs alone.
-    fn has_lone_layer(&self) -> bool {
-        self.across.len().ilog2() % 2 == 1
+    /// [`Self::inverse`], in any order.
+    #[inline(never)]
+    pub fn inverse_in<'a>(
+        &self,
+        order: Order,
+        Evaluations(words): Evaluations<'a, W>,
+    ) -> &'a mut [W] {
+        assert!(words.len() == self.degree);
+        let (vectors, reversed) = (words.as_chunks_mut().0, order == Order::HalvesReversed);
+        self.innermost_layers::<Inverse>(vectors);
+        for blocks in self.pairs_of_layers().rev() {
+            self.two_layers::<Inverse>(vectors, blocks);
+        }
+        for layer in (u32::from(reversed)..self.lone_layers()).rev() {
+            self.one_layer::<Inverse>(vectors, 1 << layer);
+        }
+        if reversed {
+            self.last_layer_reversed(vectors);
+        }
+        words
+    }
+
+    /// The outermost layer runs alone, and the next too if it has no partner.
+    fn lone_layers(&self) -> u32 {
+        2 - self.degree.ilog2() % 2
     }
 
     /// The number of blocks in each two-layer pass across vectors, from the outermost.
-    fn passes(&self) -> impl DoubleEndedIterator<Item = usize> {
-        (u32::from(self.has_lone_layer())..self.across.len().ilog2()).step_by(2).map(|log| 1 << log)
+    fn pairs_of_layers(&self) -> impl DoubleEndedIterator<Item = usize> {
+        let first = self.lone_layers();
+        (0..(self.degree.ilog2() - 2 - first) / 2).map(move |pair| 1 << (first + 2 * pair))
     }
 
     #[inline(always)]
-    fn lone_layer(&self, words: &mut [W], butterfly: impl Butterfly<W>) {
-        let (w, modulus) = (self.splat(1), self.modulus);
-        let (low, high) = words.split_at_mut(words.len() / 2);
-        for (x, y) in low.as_chunks_mut().0.iter_mut().zip(high.as_chunks_mut().0) {
-            [*x, *y] =
-                butterfly(&modulus, Lanes::new(*x), Lanes::new(*y), *reread(&w)).map(Lanes::words);
+    fn one_layer<D: Direction>(&self, vectors: &mut [[W; 4]], blocks: usize) {
+        let (modulus, half) = (self.modulus, vectors.len() / blocks / 2);
+        for (at, block) in vectors.chunks_exact_mut(2 * half).enumerate() {
+            let w = self.twiddles.across(blocks + D::place(at, blocks));
+            let (low, high) = block.split_at_mut(half);
+            for (x, y) in low.iter_mut().zip(high) {
+                [*x, *y] = D::butterfly(&modulus, Lanes::new(*x), Lanes::new(*y), *reread(&w))
+                    .map(Lanes::words);
+            }
         }
     }
 
     #[inline(always)]
-    fn pass_across(&self, words: &mut [W], blocks: usize, layers: impl TwoLayers<W>) {
-        let modulus = self.modulus;
-        let vectors = words.as_chunks_mut::<4>().0;
-        let quarter = vectors.len() / blocks / 4;
-        for (block, at) in vectors.chunks_exact_mut(4 * quarter).zip(blocks..) {
-            let w = [self.splat(at), self.splat(2 * at), self.splat(2 * at + 1)];
+    fn two_layers<D: Direction>(&self, vectors: &mut [[W; 4]], blocks: usize) {
+        let (modulus, quarter) = (self.modulus, vectors.len() / blocks / 4);
+        for (at, block) in vectors.chunks_exact_mut(4 * quarter).enumerate() {
+            let (outer, twiddles) = (blocks + D::place(at, blocks), &self.twiddles);
+            let w = [
+                twiddles.across(outer),
+                twiddles.across(2 * outer),
+                twiddles.across(2 * outer + 1),
+            ];
             let (low, high) = block.split_at_mut(2 * quarter);
             let ((a, b), (c, d)) = (low.split_at_mut(quarter), high.split_at_mut(quarter));
             for i in 0..quarter {
                 let x = [a[i], b[i], c[i], d[i]].map(Lanes::new);
-                [a[i], b[i], c[i], d[i]] = layers(&modulus, x, reread(&w)).map(Lanes::words);
+                [a[i], b[i], c[i], d[i]] = D::four(&modulus, x, reread(&w)).map(Lanes::words);
             }
         }
     }
 
     #[inline(always)]
-    fn pass_within(&self, words: &mut [W], layers: impl TwoLayers<W>) {
-        let modulus = self.modulus;
-        assert_eq!(words.len(), 16 * self.within.len());
-        for (square, w) in words.as_chunks_mut().0.as_chunks_mut().0.iter_mut().zip(&self.within) {
-            let x = Lanes::transpose(square.map(Lanes::new));
-            *square = Lanes::transpose(layers(&modulus, x, w)).map(Lanes::words);
+    fn innermost_layers<D: Direction>(&self, vectors: &mut [[W; 4]]) {
+        let (modulus, squares) = (self.modulus, vectors.len() / 4);
+        for (at, square) in vectors.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let w = self.twiddles.within(D::place(at, squares));
+            let x = Lanes::transpose(from_fn(|row| Lanes::new(square[D::place(row, 4)])));
+            let x = Lanes::transpose(D::four(&modulus, x, &w));
+            *square = from_fn(|row| x[D::place(row, 4)].words());
         }
+    }
+
+    /// Reversing an index swaps its two top bits with its two bottom ones, so sixteen words of each
+    /// half move together as a transposed square, and trade places with another.
+    fn last_layer_reversed(&self, vectors: &mut [[W; 4]]) {
+        let (squares, w) = (vectors.len() / 8, self.twiddles.across(1));
+        let mut partner = 0;
+        for square in 0..squares {
+            if square <= partner {
+                let both = [
+                    self.last_layer_of(vectors, square, &w),
+                    self.last_layer_of(vectors, partner, &w),
+                ];
+                for (to, rows) in [partner, square].into_iter().zip(&both) {
+                    for (&row, vector) in SQUARE_ROWS.iter().zip(rows.as_flattened()) {
+                        vectors[row * squares + to] = vector.words();
+                    }
+                }
+            }
+            // Adds one from the top bit down.
+            partner ^= squares - (squares >> 1 >> square.trailing_ones());
+        }
+    }
+
+    #[inline(never)]
+    fn last_layer_of(
+        &self,
+        vectors: &[[W; 4]],
+        square: usize,
+        w: &Factor<W::Lanes>,
+    ) -> [[W::Lanes; 4]; 2] {
+        let row = |at: usize| Lanes::new(vectors[SQUARE_ROWS[at] * (vectors.len() / 8) + square]);
+        let [mut low, mut high] = [[w.value; 4]; 2];
+        for at in 0..4 {
+            [low[at], high[at]] = Inverse::butterfly(&self.modulus, row(at), row(4 + at), *w);
+        }
+        [Lanes::transpose(low), Lanes::transpose(high)]
     }
 }
 
-trait Butterfly<W: Word>:
-    Fn(&Modulus<W>, W::Lanes, W::Lanes, Factor<W::Lanes>) -> [W::Lanes; 2]
-{
+/// The eighths of a polynomial that hold a square's rows: four of each half, in reversed order.
+const SQUARE_ROWS: [usize; 8] = [0, 2, 1, 3, 4, 6, 5, 7];
+
+trait Direction {
+    /// The place, among a layer's `count` twiddles, of the one for block `at`.
+    fn place(at: usize, count: usize) -> usize;
+    fn butterfly<W: Word>(
+        m: &Modulus<W>,
+        x: W::Lanes,
+        y: W::Lanes,
+        w: Factor<W::Lanes>,
+    ) -> [W::Lanes; 2];
+    /// Two layers on four vectors.
+    fn four<W: Word>(m: &Modulus<W>, x: [W::Lanes; 4], w: &Trio<W>) -> [W::Lanes; 4];
 }
-impl<W: Word, F: Fn(&Modulus<W>, W::Lanes, W::Lanes, Factor<W::Lanes>) -> [W::Lanes; 2]>
-    Butterfly<W> for F
-{
-}
 
-trait TwoLayers<W: Word>: Fn(&Modulus<W>, [W::Lanes; 4], &Trio<W>) -> [W::Lanes; 4] {}
-impl<W: Word, F: Fn(&Modulus<W>, [W::Lanes; 4], &Trio<W>) -> [W::Lanes; 4]> TwoLayers<W> for F {}
+struct Forward;
 
-/// From coefficients to evaluations.
-pub struct ForwardNtt<W: Word>(Twiddles<W>);
-
-impl<W: Word> ForwardNtt<W> {
-    /// Builds the tables for one prime and degree.
-    pub fn new(modulus: Modulus<W>, degree: usize) -> Self {
-        Self(Twiddles::new(modulus, degree, smallest_root(&modulus, degree)))
-    }
-
-    /// The transform's modulus.
-    pub fn modulus(&self) -> Modulus<W> {
-        self.0.modulus
-    }
-
-    /// Transforms in place.
-    pub fn apply<'a>(&self, Coefficients(words): Coefficients<'a, W>) -> Evaluations<'a, W> {
-        if self.0.has_lone_layer() {
-            self.0.lone_layer(words, Self::butterfly);
-        }
-        for blocks in self.0.passes() {
-            self.0.pass_across(words, blocks, Self::two_layers);
-        }
-        self.0.pass_within(words, Self::two_layers);
-        Evaluations(words)
+impl Direction for Forward {
+    #[inline(always)]
+    fn place(at: usize, _: usize) -> usize {
+        at
     }
 
     /// Cooley–Tukey. Inputs below 4q give x < 2q and y < 2q, so both outputs are below 4q.
     #[inline(always)]
-    fn butterfly(m: &Modulus<W>, x: W::Lanes, y: W::Lanes, w: Factor<W::Lanes>) -> [W::Lanes; 2] {
+    fn butterfly<W: Word>(
+        m: &Modulus<W>,
+        x: W::Lanes,
+        y: W::Lanes,
+        w: Factor<W::Lanes>,
+    ) -> [W::Lanes; 2] {
         let (x, y) = (x.fold(m.twice), m.mul(y, w));
         [x + y, x + m.twice - y]
     }
 
     #[inline(always)]
-    fn two_layers(m: &Modulus<W>, [a, b, c, d]: [W::Lanes; 4], w: &Trio<W>) -> [W::Lanes; 4] {
+    fn four<W: Word>(m: &Modulus<W>, [a, b, c, d]: [W::Lanes; 4], w: &Trio<W>) -> [W::Lanes; 4] {
         let ([a, c], [b, d]) = (Self::butterfly(m, a, c, w[0]), Self::butterfly(m, b, d, w[0]));
         let ([a, b], [c, d]) = (Self::butterfly(m, a, b, w[1]), Self::butterfly(m, c, d, w[2]));
         [a, b, c, d]
     }
 }
 
-/// From evaluations to N times the coefficients. Callers fold 1/N into a product they make anyway.
-pub struct InverseNtt<W: Word>(Twiddles<W>);
+struct Inverse;
 
-impl<W: Word> InverseNtt<W> {
-    /// Builds the tables for one prime and degree.
-    pub fn new(modulus: Modulus<W>, degree: usize) -> Self {
-        Self(Twiddles::new(modulus, degree, modulus.inverse(smallest_root(&modulus, degree))))
-    }
-
-    /// The transform's modulus.
-    pub fn modulus(&self) -> Modulus<W> {
-        self.0.modulus
-    }
-
-    /// Transforms in place. The evaluations must be below 2q.
-    pub fn apply<'a>(&self, Evaluations(words): Evaluations<'a, W>) -> Coefficients<'a, W> {
-        self.0.pass_within(words, Self::two_layers);
-        for blocks in self.0.passes().rev() {
-            self.0.pass_across(words, blocks, Self::two_layers);
-        }
-        if self.0.has_lone_layer() {
-            self.0.lone_layer(words, Self::butterfly);
-        }
-        Coefficients(words)
+impl Direction for Inverse {
+    #[inline(always)]
+    fn place(at: usize, count: usize) -> usize {
+        count - 1 - at
     }
 
     /// Gentleman–Sande. Inputs below 2q give a sum and a difference below 4q, and outputs below 2q.
     #[inline(always)]
-    fn butterfly(m: &Modulus<W>, x: W::Lanes, y: W::Lanes, w: Factor<W::Lanes>) -> [W::Lanes; 2] {
-        [(x + y).fold(m.twice), m.mul(x + m.twice - y, w)]
+    fn butterfly<W: Word>(
+        m: &Modulus<W>,
+        x: W::Lanes,
+        y: W::Lanes,
+        w: Factor<W::Lanes>,
+    ) -> [W::Lanes; 2] {
+        [(x + y).fold(m.twice), m.mul(y + m.twice - x, w)]
     }
 
     #[inline(always)]
-    fn two_layers(m: &Modulus<W>, [a, b, c, d]: [W::Lanes; 4], w: &Trio<W>) -> [W::Lanes; 4] {
-        let ([a, b], [c, d]) = (Self::butterfly(m, a, b, w[1]), Self::butterfly(m, c, d, w[2]));
+    fn four<W: Word>(m: &Modulus<W>, [a, b, c, d]: [W::Lanes; 4], w: &Trio<W>) -> [W::Lanes; 4] {
+        let ([a, b], [c, d]) = (Self::butterfly(m, a, b, w[2]), Self::butterfly(m, c, d, w[1]));
         let ([a, c], [b, d]) = (Self::butterfly(m, a, c, w[0]), Self::butterfly(m, b, d, w[0]));
         [a, b, c, d]
     }

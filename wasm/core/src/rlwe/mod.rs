@@ -1,10 +1,14 @@
 //! Secrets, and the public and evaluation keys made from them.
 
+#[cfg(feature = "alloc")]
 mod evaluation;
+mod place;
+#[cfg(feature = "alloc")]
 mod public;
 mod secret;
 
-pub use evaluation::{EvaluationKey, KeyGenerator, KeyPlace, expand_key_piece};
-pub(crate) use public::public_mask;
+#[cfg(feature = "alloc")]
+pub use evaluation::{KeyGenerator, expand_key_piece};
+pub use place::{EvaluationKey, KeyPlace};
 pub(crate) use secret::transform_small;
 pub use secret::{Secret, SecretKey};

@@ -8,9 +8,8 @@ use zeroize::Zeroizing;
 
 use super::evaluation::add_scaled;
 use super::{Secret, SecretKey, transform_small};
-use crate::preset::Preset;
-use crate::random::{Purpose, Seed, Stream, sample};
-use crate::ring::{Evaluations, ForwardNtt, Modulus, Multiplier, Word};
+use crate::random::{Purpose, sample};
+use crate::ring::{Modulus, Multiplier, Ntt, Word};
 use crate::wire::{Packed, PublicKey};
 
 impl SecretKey {
@@ -18,28 +17,22 @@ impl SecretKey {
     pub fn public_key<W: Word>(&self) -> Vec<u8> {
         let (preset, seed) = (self.preset(), self.public_seed());
         let modulus = Modulus::<W>::new(preset.wire_prime);
-        let ntt = ForwardNtt::new(modulus, preset.degree());
+        let ntt = Ntt::new(modulus, preset.degree());
         let mut both = Zeroizing::new(vec![W::default(); 2 * preset.degree()]);
         let (b, term) = both.split_at_mut(preset.degree());
 
         let sparse = self.evaluations(Secret::Sparse, &ntt, term);
-        Multiplier::new(modulus, sparse, preset.wire_prime - 1)
-            .apply(public_mask(preset, &modulus, &seed, b));
+        Multiplier::new(modulus, sparse, preset.wire_prime - 1).apply(sample::uniform(
+            PublicKey::mask(preset, &seed),
+            &modulus,
+            b,
+        ));
         sample::error_polynomial(self.stream(Purpose::PublicKeyError, 0), term);
         add_scaled(&modulus, b, transform_small(&ntt, term).0, 1);
 
-        let mut message = PublicKey::begin(preset, &seed);
+        let mut message = Vec::new();
+        PublicKey::begin(&mut message, preset, &seed);
         Packed::append(&mut message, modulus.bits(), b);
         message
     }
-}
-
-/// A public key's `a`.
-pub(crate) fn public_mask<'a, W: Word>(
-    preset: &Preset,
-    modulus: &Modulus<W>,
-    seed: &Seed,
-    words: &'a mut [W],
-) -> Evaluations<'a, W> {
-    sample::uniform(Stream::new(seed, Purpose::PublicKeyMask, preset, 0), modulus, words)
 }

@@ -1,13 +1,9 @@
-use alloc::boxed::Box;
-use alloc::vec;
 use core::fmt;
 
-use zeroize::Zeroizing;
-
 use crate::preset::Preset;
-use crate::random::{Purpose, Seed, Stream, sample};
+use crate::random::{Purpose, SecretSeed, Seed, Stream, sample};
 use crate::ring::lanes::Lanes;
-use crate::ring::{Coefficients, Evaluations, ForwardNtt, Multiplier, Word};
+use crate::ring::{Coefficients, Evaluations, Ntt, Twiddles, Word};
 
 /// One of a key's two ternary polynomials.
 #[derive(Clone, Copy)]
@@ -22,14 +18,13 @@ pub enum Secret {
 #[derive(Clone)]
 pub struct SecretKey {
     preset: &'static Preset,
-    // Boxed, so that moving the key leaves no copy behind.
-    seed: Box<Zeroizing<Seed>>,
+    seed: SecretSeed,
 }
 
 impl SecretKey {
     /// The key of this seed, which must come from the platform's secure generator.
     pub fn new(preset: &'static Preset, seed: &Seed) -> Self {
-        Self { preset, seed: Box::new(Zeroizing::new(*seed)) }
+        Self { preset, seed: SecretSeed::new(seed) }
     }
 
     /// The key's parameters.
@@ -39,10 +34,11 @@ impl SecretKey {
 
     /// The seed itself, for another backend that makes the same keys. It is the whole secret.
     pub fn expose_seed(&self) -> &Seed {
-        &self.seed
+        self.seed.expose()
     }
 
     /// The public seed of every key's `a`.
+    #[cfg(feature = "alloc")]
     pub(super) fn public_seed(&self) -> Seed {
         let mut words = [0; Stream::BATCH];
         self.stream(Purpose::KeySeed, 0).fill(0, &mut words);
@@ -50,14 +46,14 @@ impl SecretKey {
     }
 
     pub(crate) fn stream(&self, purpose: Purpose, index: u64) -> Stream<'_> {
-        Stream::new(&self.seed, purpose, self.preset, index)
+        Stream::new(self.seed.expose(), purpose, self.preset, index)
     }
 
     /// Writes a secret's NTT form into `words`.
     pub(crate) fn evaluations<'a, W: Word>(
         &self,
         secret: Secret,
-        ntt: &ForwardNtt<W>,
+        ntt: &Ntt<W, impl Twiddles<W>>,
         words: &'a mut [W],
     ) -> Evaluations<'a, W> {
         let (purpose, weight) = match secret {
@@ -66,17 +62,6 @@ impl SecretKey {
         };
         sample::ternary(self.stream(purpose, 0), weight, words);
         transform_small(ntt, words)
-    }
-
-    /// A secret divided by N, so that its product with c1 is ready for the inverse transform.
-    pub(crate) fn multiplier<W: Word>(&self, secret: Secret, ntt: &ForwardNtt<W>) -> Multiplier<W> {
-        let (modulus, degree) = (ntt.modulus(), self.preset.degree());
-        let mut words = Zeroizing::new(vec![W::default(); degree]);
-        Multiplier::new(
-            modulus,
-            self.evaluations(secret, ntt, &mut words),
-            modulus.inverse(degree as u64),
-        )
     }
 }
 
@@ -91,12 +76,12 @@ impl fmt::Debug for SecretKey {
 
 /// The NTT form of a polynomial with small signed coefficients.
 pub(crate) fn transform_small<'a, W: Word>(
-    ntt: &ForwardNtt<W>,
+    ntt: &Ntt<W, impl Twiddles<W>>,
     signed: &'a mut [W],
 ) -> Evaluations<'a, W> {
     let modulus = ntt.modulus();
     for words in signed.as_chunks_mut().0 {
         *words = modulus.lift(Lanes::new(*words)).words();
     }
-    ntt.apply(Coefficients(signed))
+    ntt.forward(Coefficients(signed))
 }

@@ -1,5 +1,3 @@
-use alloc::vec::Vec;
-
 use super::Packed;
 use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
@@ -29,8 +27,14 @@ pub enum Kind {
 }
 
 /// The opening bytes of a message of this kind.
-pub fn envelope(kind: Kind) -> Vec<u8> {
-    [&MAGIC[..], &[VERSION, kind as u8]].concat()
+#[cfg(feature = "alloc")]
+pub fn envelope(kind: Kind) -> alloc::vec::Vec<u8> {
+    opening(kind).into()
+}
+
+pub(super) fn opening(kind: Kind) -> [u8; 6] {
+    let [v, e, i, l] = *MAGIC;
+    [v, e, i, l, VERSION, kind as u8]
 }
 
 /// The unread part of a message.

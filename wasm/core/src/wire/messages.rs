@@ -1,10 +1,8 @@
-use alloc::vec::Vec;
-
-use super::packing::SLACK;
-use super::{Kind, Packed, Reader, envelope};
+use super::envelope::opening;
+use super::{Kind, Packed, Reader, Sink};
 use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
-use crate::random::Seed;
+use crate::random::{Purpose, Seed, Stream};
 use crate::rlwe::KeyPlace;
 
 /// One limb of one digit of one evaluation key.
@@ -22,10 +20,17 @@ impl<'a> KeyPiece<'a> {
     /// The bytes before the packed values.
     pub const HEADER: usize = 41;
 
-    /// The message up to its packed values.
-    pub(crate) fn begin(preset: &Preset, index: usize, seed: &Seed) -> Result<Vec<u8>> {
+    /// Writes the message up to its packed values.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn begin(
+        sink: &mut dyn Sink,
+        preset: &Preset,
+        index: usize,
+        seed: &Seed,
+    ) -> Result<()> {
         let body = Self::size(preset, index)? - Self::HEADER;
-        Ok(begin(Kind::KeyPiece, preset, &[&(index as u16).to_le_bytes(), seed], body))
+        begin(sink, Kind::KeyPiece, preset, &[&(index as u16).to_le_bytes(), seed], body);
+        Ok(())
     }
 
     /// The length of the message with this index.
@@ -60,18 +65,20 @@ impl<'a> Ciphertext<'a> {
     /// The bytes before the packed values.
     pub const HEADER: usize = 52;
 
-    /// The message up to its packed values.
+    /// Writes the message up to its packed values.
     pub(crate) fn begin(
+        sink: &mut dyn Sink,
         preset: &Preset,
         counter: u64,
         count: usize,
         bits: u32,
         seed: &Seed,
-    ) -> Result<Vec<u8>> {
+    ) -> Result<()> {
         let body = Packed::size(width(preset, bits)?, samples(preset, count)?);
         let fields =
             [&counter.to_le_bytes()[..], &(count as u32).to_le_bytes(), &[bits as u8], seed];
-        Ok(begin(Kind::Ciphertext, preset, &fields, body))
+        begin(sink, Kind::Ciphertext, preset, &fields, body);
+        Ok(())
     }
 
     /// Parses a whole message.
@@ -101,14 +108,16 @@ pub struct Reply<'a> {
 }
 
 impl<'a> Reply<'a> {
-    /// The message up to its packed values.
+    /// Writes the message up to its packed values.
+    #[cfg(feature = "alloc")]
     pub(crate) fn begin(
+        sink: &mut dyn Sink,
         preset: &Preset,
         counter: u64,
         count: usize,
         bits: [u32; 2],
-    ) -> Result<Vec<u8>> {
-        Self::begin_as(Kind::Reply, preset, counter, count, bits)
+    ) -> Result<()> {
+        Self::begin_as(sink, Kind::Reply, preset, counter, count, bits)
     }
 
     /// Parses a whole message.
@@ -119,12 +128,13 @@ impl<'a> Reply<'a> {
     }
 
     fn begin_as(
+        sink: &mut dyn Sink,
         kind: Kind,
         preset: &Preset,
         counter: u64,
         count: usize,
         bits: [u32; 2],
-    ) -> Result<Vec<u8>> {
+    ) -> Result<()> {
         let [c0_bits, c1_bits] = widths(kind, preset, bits)?;
         let body =
             Packed::size(c1_bits, preset.degree()) + Packed::size(c0_bits, samples(preset, count)?);
@@ -133,7 +143,8 @@ impl<'a> Reply<'a> {
             &(count as u32).to_le_bytes(),
             &[c0_bits as u8, c1_bits as u8],
         ];
-        Ok(begin(kind, preset, &fields, body))
+        begin(sink, kind, preset, &fields, body);
+        Ok(())
     }
 
     fn read_as(kind: Kind, preset: &Preset, reader: &mut Reader<'a>) -> Result<Self> {
@@ -155,14 +166,15 @@ impl<'a> PublicCiphertext<'a> {
         if preset.is_wide() { [preset.wire_bits(); 2] } else { asked }
     }
 
-    /// The message up to its packed values.
+    /// Writes the message up to its packed values.
     pub(crate) fn begin(
+        sink: &mut dyn Sink,
         preset: &Preset,
         counter: u64,
         count: usize,
         bits: [u32; 2],
-    ) -> Result<Vec<u8>> {
-        Reply::begin_as(Kind::PublicCiphertext, preset, counter, count, bits)
+    ) -> Result<()> {
+        Reply::begin_as(sink, Kind::PublicCiphertext, preset, counter, count, bits)
     }
 
     /// Parses a whole message.
@@ -179,7 +191,7 @@ impl<'a> PublicCiphertext<'a> {
 }
 
 /// An encryption of zero under the sparse secret, with which anyone can encrypt.
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub struct PublicKey<'a> {
     /// The preset that it names.
     pub preset: &'static Preset,
@@ -190,9 +202,21 @@ pub struct PublicKey<'a> {
 }
 
 impl<'a> PublicKey<'a> {
-    /// The message up to its packed values.
-    pub(crate) fn begin(preset: &Preset, seed: &Seed) -> Vec<u8> {
-        begin(Kind::PublicKey, preset, &[seed], Packed::size(preset.wire_bits(), preset.degree()))
+    /// Writes the message up to its packed values.
+    #[cfg(feature = "alloc")]
+    pub(crate) fn begin(sink: &mut dyn Sink, preset: &Preset, seed: &Seed) {
+        begin(
+            sink,
+            Kind::PublicKey,
+            preset,
+            &[seed],
+            Packed::size(preset.wire_bits(), preset.degree()),
+        )
+    }
+
+    /// The stream that gives `a`.
+    pub(crate) fn mask(preset: &Preset, seed: &'a Seed) -> Stream<'a> {
+        Stream::new(seed, Purpose::PublicKeyMask, preset, 0)
     }
 
     /// Parses a whole message, and checks every residue.
@@ -206,12 +230,18 @@ impl<'a> PublicKey<'a> {
     }
 }
 
-fn begin(kind: Kind, preset: &Preset, fields: &[&[u8]], body: usize) -> Vec<u8> {
-    let mut message = envelope(kind);
-    message.push(preset.id);
-    message.extend(fields.concat());
-    message.reserve_exact(body + SLACK);
-    message
+/// Writes a header, after which `body` bytes will follow.
+pub(crate) fn begin(
+    sink: &mut dyn Sink,
+    kind: Kind,
+    preset: &Preset,
+    fields: &[&[u8]],
+    body: usize,
+) {
+    let start = [&opening(kind)[..], &[preset.id]];
+    let header = start.iter().chain(fields);
+    sink.expect(header.clone().map(|field| field.len()).sum::<usize>() + body);
+    header.for_each(|field| sink.write(field));
 }
 
 /// The counter and the sample count, with which ciphertexts and replies both start.

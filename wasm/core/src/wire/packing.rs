@@ -1,10 +1,10 @@
 //! Values of any width up to 60 bits, end to end, least significant bit first.
 
-use alloc::vec::Vec;
 use core::array::from_fn;
 
+use super::Sink;
 use crate::ring::Word;
-use crate::ring::lanes::{Lanes, U32x4};
+use crate::ring::lanes::{Lanes, RUN, U32x4};
 
 /// A run of packed values inside a message.
 #[derive(Debug, Clone, Copy)]
@@ -23,19 +23,24 @@ impl Packed<'_> {
     }
 
     /// Appends values below 2^bits, padded with zeros to a whole byte.
-    pub fn append<W: Word>(out: &mut Vec<u8>, bits: u32, values: &[W]) {
-        let (start, size) = (out.len(), Self::size(bits, values.len()));
-        out.resize(start + size + SLACK, 0);
-        match bits {
-            ..=15 => pack::<W, 4>(bits, values, &mut out[start..]),
-            16..=30 => pack::<W, 2>(bits, values, &mut out[start..]),
-            _ => pack::<W, 1>(bits, values, &mut out[start..]),
+    #[inline(never)]
+    pub fn append<W: Word>(sink: &mut dyn Sink, bits: u32, values: &[W]) {
+        // Values are narrower than their words, which leaves room for the last whole-word stores.
+        let mut buffer = [W::default(); RUN];
+        let bytes = bytemuck::cast_slice_mut(&mut buffer);
+        for run in values.chunks(RUN) {
+            match bits {
+                ..=15 => pack::<W, 4>(bits, run, bytes),
+                16..=30 => pack::<W, 2>(bits, run, bytes),
+                _ => pack::<W, 1>(bits, run, bytes),
+            }
+            sink.write(&bytes[..Self::size(bits, run.len())]);
         }
-        out.truncate(start + size);
     }
 
     /// Fills `out` with the values from `position` on, each at the top of its word. The position
     /// and the length must be multiples of eight. Values past the end are meaningless.
+    #[inline(never)]
     pub fn read_turns<W: Word>(&self, position: usize, out: &mut [W]) {
         assert!(position.is_multiple_of(8) && out.len().is_multiple_of(8));
         let bits = self.bits as usize;
@@ -95,9 +100,6 @@ fn unpack_narrow<W: Word>(bytes: &[u8], bits: usize, out: &mut [W]) -> usize {
     }
     done
 }
-
-/// Room for the last whole-word stores.
-pub(super) const SLACK: usize = 24;
 
 /// Merges `GROUP` values at a time, so that the serial part of packing runs less often.
 fn pack<W: Word, const GROUP: usize>(bits: u32, values: &[W], out: &mut [u8]) {

@@ -3,6 +3,7 @@
 mod aid;
 mod deflation;
 mod keys;
+mod lean;
 mod live;
 mod presets;
 mod public;

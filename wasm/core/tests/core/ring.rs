@@ -6,13 +6,13 @@ use crate::reference;
 
 fn check_transforms<W: Word>(q: u64, n: usize, rng: &mut fastrand::Rng) {
     let modulus = Modulus::<W>::new(q);
-    let (forward, inverse) = (ForwardNtt::new(modulus, n), InverseNtt::new(modulus, n));
+    let ntt = Ntt::new(modulus, n);
     let root = reference::root(q, n);
     assert_eq!(smallest_root(&modulus, n), root);
     for input in [(0..n).map(|_| rng.u64(..2 * q)).collect(), vec![2 * q - 1; n], vec![0; n]] {
         let mut words: Vec<W> = input.iter().map(|&x| W::truncate(x)).collect();
         let values: Vec<u64> =
-            forward.apply(Coefficients(&mut words)).0.iter().map(|&w| w.into()).collect();
+            ntt.forward(Coefficients(&mut words)).0.iter().map(|&w| w.into()).collect();
         assert!(values.iter().all(|&value| value < 4 * q));
         for index in (0..16).chain([n - 1, rng.usize(..n), rng.usize(..n)]) {
             assert_eq!(
@@ -22,7 +22,7 @@ fn check_transforms<W: Word>(q: u64, n: usize, rng: &mut fastrand::Rng) {
             );
         }
         let mut words: Vec<W> = values.iter().map(|&x| W::truncate(x % q + q)).collect();
-        for (&got, &want) in inverse.apply(Evaluations(&mut words)).0.iter().zip(&input) {
+        for (&got, &want) in ntt.inverse(Evaluations(&mut words)).0.iter().zip(&input) {
             assert!(got.into() < 2 * q);
             assert_eq!(got.into() % q, reference::mul(want, n as u64, q));
         }
@@ -48,13 +48,12 @@ fn transforms_match_direct_evaluation_for_every_key_prime() {
 
 fn check_product<W: Word>(q: u64, n: usize, rng: &mut fastrand::Rng) {
     let modulus = Modulus::<W>::new(q);
-    let forward = ForwardNtt::new(modulus, n);
+    let ntt = Ntt::new(modulus, n);
     let [a, b] = [0; 2].map(|_| (0..n).map(|_| rng.i64(0..q as i64)).collect::<Vec<_>>());
     let [mut x, mut y] =
         [&a, &b].map(|p| p.iter().map(|&c| W::truncate(c as u64)).collect::<Vec<_>>());
-    let by =
-        Multiplier::new(modulus, forward.apply(Coefficients(&mut y)), modulus.inverse(n as u64));
-    let product = InverseNtt::new(modulus, n).apply(by.apply(forward.apply(Coefficients(&mut x))));
+    let by = Multiplier::new(modulus, ntt.forward(Coefficients(&mut y)), modulus.inverse(n as u64));
+    let product = ntt.inverse(by.apply(ntt.forward(Coefficients(&mut x))));
     for (&got, want) in product.0.iter().zip(reference::times(&a, &b)) {
         assert_eq!(reference::centre(got.into() as i128, q), reference::centre(want, q));
     }

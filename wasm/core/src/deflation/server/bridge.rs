@@ -2,19 +2,17 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::coefficients;
-use crate::deflation::compress;
-use crate::deflation::order::to_sample_order;
+use crate::deflation::{Lane, compress};
 use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
 use crate::ring::lanes::Lanes;
-use crate::ring::{Coefficients, Evaluations, ForwardNtt, InverseNtt, Modulus};
+use crate::ring::{Coefficients, Evaluations, Modulus, Ntt, Order};
 use crate::wire::{Packed, Reply};
 
 /// The way between the wire and an engine's limbs.
 pub struct Bridge {
     pub(super) preset: &'static Preset,
-    pub(super) base: InverseNtt<u64>,
-    chain: Vec<ForwardNtt<u64>>,
+    pub(super) chain: Vec<Ntt<u64>>,
 }
 
 impl Bridge {
@@ -23,8 +21,7 @@ impl Bridge {
         let degree = preset.degree();
         Self {
             preset,
-            base: InverseNtt::new(Modulus::new(preset.chain[0]), degree),
-            chain: preset.chain.iter().map(|&q| ForwardNtt::new(Modulus::new(q), degree)).collect(),
+            chain: preset.chain.iter().map(|&q| Ntt::new(Modulus::new(q), degree)).collect(),
         }
     }
 
@@ -44,7 +41,7 @@ impl Bridge {
     pub fn polynomial(&self, limb: &mut [u64]) -> Result<Vec<i64>> {
         let prime = self.preset.chain[0];
         let centre = |&word: &u64| word as i64 - if word > prime / 2 { prime as i64 } else { 0 };
-        Ok(self.base_coefficients(limb)?.0.iter().map(centre).collect())
+        Ok(self.base_coefficients(limb, Order::Natural)?.iter().map(centre).collect())
     }
 
     /// The reply that carries the first `count` samples of a one-limb ciphertext.
@@ -55,38 +52,40 @@ impl Bridge {
         count: usize,
         bits: [u32; 2],
     ) -> Result<Vec<u8>> {
-        let mut message = Reply::begin(self.preset, counter, count, bits)?;
+        let mut message = Vec::new();
+        Reply::begin(&mut message, self.preset, counter, count, bits)?;
         let (c0, c1) = ciphertext.split_at_mut(ciphertext.len() / 2);
-        let mut append = |words: &mut [u64], count: usize, bits: u32| {
-            for words in words.as_chunks_mut().0 {
-                *words = compress(&self.base.modulus(), Lanes::new(*words), bits).words();
-            }
+        let parts = [
+            (c1, Order::Natural, self.preset.degree(), bits[1]),
+            (c0, Lane::Boot.order(), count, bits[0]),
+        ];
+        for (limb, order, count, bits) in parts {
+            let words = self.base_coefficients(limb, order)?;
+            compress(&self.chain[0].modulus(), words, bits);
             Packed::append(&mut message, bits, &words[..count]);
-        };
-        append(self.base_coefficients(c1)?.0, self.preset.degree(), bits[1]);
-        to_sample_order(self.base_coefficients(c0)?, c1);
-        append(c1, count, bits[0]);
+        }
         Ok(message)
     }
 
     pub(super) fn base_coefficients<'a>(
         &self,
         limb: &'a mut [u64],
-    ) -> Result<Coefficients<'a, u64>> {
+        order: Order,
+    ) -> Result<&'a mut [u64]> {
         let fits = limb.len() == self.preset.degree()
             && limb.iter().all(|&word| word < self.preset.chain[0]);
         ensure(fits, Error::Range("the limb"))?;
-        Ok(coefficients(&self.base, Evaluations(limb), 1))
+        Ok(coefficients(&self.chain[0], order, Evaluations(limb), 1, |residue| residue))
     }
 }
 
 /// An integer polynomial's NTT form, fully reduced.
-pub(super) fn transform(ntt: &ForwardNtt<u64>, polynomial: &[i64], limb: &mut [u64]) {
+pub(super) fn transform(ntt: &Ntt<u64>, polynomial: &[i64], limb: &mut [u64]) {
     let modulus = ntt.modulus();
     for (word, value) in limb.iter_mut().zip(polynomial) {
         *word = value.rem_euclid(modulus.prime() as i64) as u64;
     }
-    for words in ntt.apply(Coefficients(limb)).0.as_chunks_mut().0 {
+    for words in ntt.forward(Coefficients(limb)).0.as_chunks_mut().0 {
         *words = modulus.reduce(Lanes::new(*words)).words();
     }
 }

@@ -37,7 +37,8 @@ impl LiveSum {
 
     /// The reply that carries the first `count` samples.
     pub fn reply(mut self, counter: u64, count: usize, bits: [u32; 2]) -> Result<Vec<u8>> {
-        let mut message = Reply::begin(self.preset, counter, count, bits)?;
+        let mut message = Vec::new();
+        Reply::begin(&mut message, self.preset, counter, count, bits)?;
         let (c0, c1) = self.turns.split_at_mut(self.preset.degree());
         for (turns, bits) in [(c1, bits[1]), (&mut c0[..count], bits[0])] {
             let half = 1 << (31 - bits);

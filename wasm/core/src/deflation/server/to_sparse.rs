@@ -11,20 +11,17 @@ use super::{Bridge, to_turns};
 
 use crate::error::{Error, Result, ensure};
 use crate::ring::lanes::Lanes;
-use crate::ring::{Coefficients, Evaluations, ForwardNtt, InverseNtt, Modulus, Multiplier};
+use crate::ring::{Evaluations, Modulus, Multiplier, Ntt, Order};
 use crate::rlwe::{KeyPlace, expand_key_piece};
 use crate::wire::KeyPiece;
 
 /// Takes one-limb ciphertexts from the main secret to the sparse one.
-pub struct ToSparse([(ForwardNtt<u64>, InverseNtt<u64>); 2]);
+pub struct ToSparse(Ntt<u64>);
 
 impl ToSparse {
-    /// Builds the tables for the key's two primes.
+    /// Builds the table for the key's second prime.
     pub fn new(bridge: &Bridge) -> Self {
-        let preset = bridge.preset;
-        Self([preset.chain[0], preset.special[0]].map(Modulus::new).map(|modulus| {
-            (ForwardNtt::new(modulus, preset.degree()), InverseNtt::new(modulus, preset.degree()))
-        }))
+        Self(Ntt::new(Modulus::new(bridge.preset.special[0]), bridge.preset.degree()))
     }
 
     /// The coefficients of `c0` and `c1`, as turns. `key` is the last two pieces of a key set.
@@ -35,24 +32,25 @@ impl ToSparse {
         ciphertext: &mut [u64],
     ) -> Result<Vec<u64>> {
         let (preset, degree) = (bridge.preset, bridge.preset.degree());
+        let limbs = [&bridge.chain[0], &self.0];
         let (c0, c1) = ciphertext.split_at_mut(ciphertext.len() / 2);
-        let (Coefficients(c0), c1) = (bridge.base_coefficients(c0)?, bridge.polynomial(c1)?);
+        let (c0, c1) = (bridge.base_coefficients(c0, Order::Natural)?, bridge.polynomial(c1)?);
         for words in c0.as_chunks_mut().0 {
-            *words = bridge.base.modulus().to_turn(Lanes::new(*words)).words();
+            *words = limbs[0].modulus().to_turn(Lanes::new(*words)).words();
         }
 
         let [mut switched, mut limb] = [vec![0u64; degree], vec![0; degree]];
         let mut both = vec![0; 2 * degree];
-        for (at, ((forward, inverse), piece)) in self.0.iter().zip(key).enumerate() {
+        for (at, (ntt, piece)) in limbs.into_iter().zip(key).enumerate() {
             let in_place = piece.index == KeyPlace::count(preset) - 2 + at;
             ensure(in_place, Error::Unexpected("the key piece"))?;
             expand_key_piece(preset, piece, &mut both)?;
-            transform(forward, &c1, &mut limb);
-            let modulus = forward.modulus();
+            transform(ntt, &c1, &mut limb);
+            let modulus = ntt.modulus();
             let times_c1 = Multiplier::new(modulus, Evaluations(&mut limb), 1);
-            let over_other = modulus.inverse(self.0[1 - at].0.modulus().prime());
+            let over_other = modulus.inverse(limbs[1 - at].modulus().prime());
             for (share, sum) in both.chunks_exact_mut(degree).zip([&mut switched[..], c0]) {
-                to_turns(inverse, times_c1.apply(Evaluations(share)), over_other);
+                to_turns(ntt, times_c1.apply(Evaluations(share)), over_other);
                 sum.iter_mut().zip(share).for_each(|(sum, share)| *sum = sum.wrapping_add(*share));
             }
         }

@@ -14,6 +14,9 @@ pub use simd128::U32x4;
 #[cfg(not(target_feature = "simd128"))]
 pub type U32x4 = Portable<u32>;
 
+/// The values that go through a series of steps together, in buffers on the stack.
+pub const RUN: usize = if cfg!(target_feature = "simd128") { 1024 } else { 256 };
+
 /// Makes a loop read `constants` from memory on each turn. Without this, LLVM widens a constant
 /// operand of [`Lanes::mul_high`] outside the loop, and then emits a full 64-bit product at three
 /// times the cost.

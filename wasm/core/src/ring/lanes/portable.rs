@@ -99,12 +99,29 @@ impl Portable<u32> {
         Self(pattern.map(|lane| u32::from_le_bytes(lane.map(|at| bytes[usize::from(at)]))))
     }
 
+    /// Replaces each byte with the number of its ones.
+    #[inline(always)]
+    pub fn ones_by_byte(self) -> Self {
+        Self(self.0.map(|word| {
+            let pairs = word - (word >> 1 & 0x5555_5555);
+            let nibbles = (pairs & 0x3333_3333) + (pairs >> 2 & 0x3333_3333);
+            (nibbles + (nibbles >> 4)) & 0x0f0f_0f0f
+        }))
+    }
+
+    /// Gives each of the eight 16-bit halves a lane of its own.
+    #[inline(always)]
+    pub fn spread_halves(self) -> [Self; 2] {
+        bytemuck::cast::<_, [[u16; 4]; 2]>(self.0).map(|halves| Self(halves.map(u32::from)))
+    }
+
     /// Clamps signed lanes to 0..255, without a branch.
     #[inline(always)]
-    pub fn clamp_to_byte(self) -> Self {
-        Self(self.0.map(|word| {
+    pub fn clamp_to_bytes(vectors: [Self; 4]) -> [u8; 16] {
+        from_fn(|at| {
+            let word = vectors[at / 4].0[at % 4];
             let positive = word & !(word as i32 >> 31) as u32;
-            (positive | ((255 - positive as i32) >> 31) as u32) & 255
-        }))
+            (positive | ((255 - positive as i32) >> 31) as u32) as u8
+        })
     }
 }

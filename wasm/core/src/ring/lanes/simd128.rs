@@ -84,8 +84,8 @@ impl U32x4 {
     pub fn rotate_left<const BITS: u32>(self) -> Self {
         let x = self.0;
         Self(match BITS {
-            8 => u8x16_shuffle::<3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14>(x, x),
-            16 => u16x8_shuffle::<1, 0, 3, 2, 5, 4, 7, 6>(x, x),
+            8 => move_bytes(x, u8x16(3, 0, 1, 2, 7, 4, 5, 6, 11, 8, 9, 10, 15, 12, 13, 14)),
+            16 => move_bytes(x, u8x16(2, 3, 0, 1, 6, 7, 4, 5, 10, 11, 8, 9, 14, 15, 12, 13)),
             _ => v128_or(u32x4_shl(x, BITS), u32x4_shr(x, 32 - BITS)),
         })
     }
@@ -96,9 +96,30 @@ impl U32x4 {
         Self(u8x16_swizzle(bytemuck::cast(*bytes), bytemuck::cast(pattern)))
     }
 
+    /// Replaces each byte with the number of its ones.
+    #[inline(always)]
+    pub fn ones_by_byte(self) -> Self {
+        Self(u8x16_popcnt(self.0))
+    }
+
+    /// Gives each of the eight 16-bit halves a lane of its own.
+    #[inline(always)]
+    pub fn spread_halves(self) -> [Self; 2] {
+        [Self(u32x4_extend_low_u16x8(self.0)), Self(u32x4_extend_high_u16x8(self.0))]
+    }
+
     /// Clamps signed lanes to 0..255, without a branch.
     #[inline(always)]
-    pub fn clamp_to_byte(self) -> Self {
-        Self(i32x4_min(i32x4_max(self.0, i32x4_splat(0)), i32x4_splat(255)))
+    pub fn clamp_to_bytes([a, b, c, d]: [Self; 4]) -> [u8; 16] {
+        let (low, high) = (i16x8_narrow_i32x4(a.0, b.0), i16x8_narrow_i32x4(c.0, d.0));
+        bytemuck::cast(u8x16_narrow_i16x8(low, high))
     }
+}
+
+/// V8 makes one instruction of a swizzle by a constant, but builds a shuffle's pattern anew each
+/// time. LLVM would turn the first into the second, if it saw in time that `zero` is zero.
+#[inline(always)]
+fn move_bytes(x: v128, pattern: v128) -> v128 {
+    let zero = u32x4_splat(u32::from(u32x4_bitmask(x)) >> 4);
+    u8x16_swizzle(x, v128_or(pattern, zero))
 }

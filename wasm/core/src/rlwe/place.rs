@@ -1,0 +1,61 @@
+//! The evaluation keys of a key set, and the order of their pieces.
+
+use crate::error::{Error, Result};
+use crate::preset::Preset;
+
+/// What an evaluation key does.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EvaluationKey {
+    /// From the sparse secret to the main one.
+    ToMain,
+    /// From the main secret's square.
+    Relinearise,
+    /// For X → X^k. OpenFHE switches first and permutes after, so this goes to s(X^(1/k)).
+    Galois(u64),
+    /// From the main secret to the sparse one, for a bootstrap in mid-pipeline. It has one digit
+    /// and two limbs, the first of the chain and the first special one: the sparse secret would
+    /// not be safe under more.
+    ToSparse,
+}
+
+impl EvaluationKey {
+    /// The keys that an engine uses, in their order on the wire: conjugation comes before the
+    /// rotations. [`Self::ToSparse`] follows them all.
+    pub fn all(preset: &Preset) -> impl Iterator<Item = Self> + use<> {
+        let order = 2 * preset.degree() as u64;
+        let rotation = move |&step| Self::Galois((0..step).fold(1, |power, _| power * 5 % order));
+        [Self::ToMain, Self::Relinearise, Self::Galois(order - 1)]
+            .into_iter()
+            .chain(preset.rotations.iter().map(rotation))
+    }
+}
+
+/// Where a piece belongs. Pieces go limb by limb, so that one prime's tables serve a long run.
+#[derive(Debug, Clone, Copy)]
+#[allow(missing_docs)]
+pub struct KeyPlace {
+    pub key: usize,
+    pub digit: usize,
+    pub limb: usize,
+    pub prime: u64,
+}
+
+impl KeyPlace {
+    /// The pieces in a key set. The last two are those of [`EvaluationKey::ToSparse`].
+    pub fn count(preset: &Preset) -> usize {
+        preset.key_primes().count() * EvaluationKey::all(preset).count() * preset.digits + 2
+    }
+
+    /// The place of the piece with this index.
+    pub fn of(preset: &Preset, index: usize) -> Result<Self> {
+        let (keys, rest) = (EvaluationKey::all(preset).count(), index / preset.digits);
+        let (key, digit, limb) = match Self::count(preset).saturating_sub(index) {
+            0 => return Err(Error::Range("the key piece")),
+            1 => (keys, 0, preset.chain.len()),
+            2 => (keys, 0, 0),
+            _ => (rest % keys, index % preset.digits, rest / keys),
+        };
+        let prime = preset.key_primes().nth(limb).ok_or(Error::Range("the key piece"))?;
+        Ok(Self { key, digit, limb, prime })
+    }
+}
