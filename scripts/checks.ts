@@ -2,7 +2,7 @@ import { openfhePython } from "../server/toolchain/python.ts";
 import { type Environment, run } from "./run.ts";
 import { pathWith } from "./tools/path.ts";
 import { pythonToolsFolder } from "./tools/python.ts";
-import { rustEnvironment } from "./tools/rust.ts";
+import { firmwareEnvironment, rustEnvironment } from "./tools/rust.ts";
 
 export interface Check {
   /** Whether the check reads dist/. */
@@ -23,6 +23,10 @@ async function openfhe(): Promise<Environment> {
   return {};
 }
 
+const FIRMWARE =
+  "--package veilcast-edge --features firmware --profile firmware --locked --quiet " +
+  "--target thumbv6m-none-eabi -Zbuild-std=core --target-dir target/edge";
+
 /** Everything that `npm test` runs, quickest first. */
 export const CHECKS: Record<string, Check> = {
   biome: { commands: ["biome check --error-on-warnings"] },
@@ -33,6 +37,10 @@ export const CHECKS: Record<string, Check> = {
       "cargo clippy --workspace --locked --quiet --all-targets -- -D warnings",
       "cargo clippy --workspace --locked --quiet --target wasm32-unknown-unknown -- -D warnings",
     ],
+  },
+  edge: {
+    setUp: firmwareEnvironment,
+    commands: [`cargo clippy ${FIRMWARE} -- -D warnings`, `cargo build ${FIRMWARE}`],
   },
   ruff: { setUp: pythonTools, commands: ["ruff check", "ruff format --check"] },
   tsc: {

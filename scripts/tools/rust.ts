@@ -11,11 +11,23 @@ const RUST = "1.96.0";
 const WASM_BINDGEN = "0.2.132";
 
 /** An environment in which `cargo` is the pinned Rust, with its Wasm target. */
-export async function rustEnvironment(): Promise<Environment> {
-  const specs = [`rust ==${RUST}`, `rust-std-wasm32-unknown-unknown ==${RUST}`];
+export function rustEnvironment(): Promise<Environment> {
+  return rustWith("rust-std-wasm32-unknown-unknown", "its Wasm target");
+}
+
+/**
+ * An environment in which `cargo -Zbuild-std` works, since conda-forge has no microcontroller
+ * target. It stands apart because Rust puts the source's path, if present, into what it builds.
+ */
+export async function firmwareEnvironment(): Promise<Environment> {
+  return { ...(await rustWith("rust-src", "its library's source")), RUSTC_BOOTSTRAP: "1" };
+}
+
+async function rustWith(component: string, described: string): Promise<Environment> {
+  const specs = [`rust ==${RUST}`, `${component} ==${RUST}`];
   const folder = await installOnce({
     name: "rust",
-    label: `Rust ${RUST} with its Wasm target`,
+    label: `Rust ${RUST} with ${described}`,
     pins: specs,
     install: (folder) => condaInstall(folder, specs),
   });

@@ -18,7 +18,8 @@ enum Key<'a> {
     Public(PublicKey<'a>),
 }
 
-/// Makes the same bytes as the other encryptors, in N words that the caller lends it.
+/// Makes the same bytes as the other encryptors, in N words that the caller lends it. `W` must
+/// be the wire prime's word.
 pub struct LeanEncryptor<'a, W: Word> {
     key: Key<'a>,
     preset: &'static Preset,
@@ -29,18 +30,19 @@ pub struct LeanEncryptor<'a, W: Word> {
 
 impl<'a, W: Word> LeanEncryptor<'a, W> {
     /// `entropy` must be fresh from a secure generator: the public seed, then the error seed.
-    pub fn with_secret_key(key: &'a SecretKey, lane: Lane, entropy: &[Seed; 2]) -> Self {
+    pub fn with_secret_key(key: &'a SecretKey, lane: Lane, entropy: &[Seed; 2]) -> Result<Self> {
         Self::new(Key::Secret(key), key.preset(), lane, Series::new(&entropy[0], &entropy[1]))
     }
 
     /// `error_seed` must be fresh from a secure generator.
-    pub fn with_public_key(key: PublicKey<'a>, lane: Lane, error_seed: &Seed) -> Self {
+    pub fn with_public_key(key: PublicKey<'a>, lane: Lane, error_seed: &Seed) -> Result<Self> {
         Self::new(Key::Public(key), key.preset, lane, Series::new(key.seed, error_seed))
     }
 
-    fn new(key: Key<'a>, preset: &'static Preset, lane: Lane, series: Series) -> Self {
+    fn new(key: Key<'a>, preset: &'static Preset, lane: Lane, series: Series) -> Result<Self> {
+        ensure(preset.is_wide() == (W::BITS == 64), Error::Preset)?;
         let ntt = Ntt::without_table(Modulus::new(preset.wire_prime), preset.degree());
-        Self { key, preset, lane, series, ntt }
+        Ok(Self { key, preset, lane, series, ntt })
     }
 
     /// Writes one ciphertext, with these widths of `c0` and, under a public key, of `c1`. It works

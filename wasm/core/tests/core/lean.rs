@@ -19,8 +19,8 @@ fn check<W: Word>(preset: &'static Preset, lane: Lane) {
         PublicEncryptor::<W>::new(&public, lane, &ENTROPY[1]),
     );
     let mut lean = [
-        LeanEncryptor::with_secret_key(&key, lane, &ENTROPY),
-        LeanEncryptor::with_public_key(public, lane, &ENTROPY[1]),
+        LeanEncryptor::with_secret_key(&key, lane, &ENTROPY).unwrap(),
+        LeanEncryptor::with_public_key(public, lane, &ENTROPY[1]).unwrap(),
     ];
 
     let (samples, table): (Vec<u8>, _) = ((0..n).map(|_| rng.u8(..)).collect(), arcsine_table());
@@ -49,4 +49,11 @@ fn one_polynomial_of_memory_gives_the_same_bytes_and_is_left_blank() {
         check::<u32>(&VIDEO, lane);
         check::<u64>(&DEEP, lane);
     }
+}
+
+#[test]
+fn a_key_for_another_word_is_refused() {
+    let key = SecretKey::new(&DEEP, &[1; 32]);
+    let refused = LeanEncryptor::<u32>::with_secret_key(&key, Lane::Boot, &ENTROPY);
+    assert_eq!(refused.err(), Some(Error::Preset));
 }
