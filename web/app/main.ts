@@ -9,11 +9,19 @@ import { KeyProgress } from "./view/keys.ts";
 import { clearNotice, showNotice } from "./view/notice.ts";
 import { Panes } from "./view/panes.ts";
 import { Preview } from "./view/preview.ts";
-import { type FrameCost, showBank, showCost, showInfo, showRate } from "./view/readings.ts";
+import {
+  type FrameCost,
+  showBackend,
+  showBank,
+  showCost,
+  showInfo,
+  showRate,
+} from "./view/readings.ts";
 import { showServerNotice } from "./view/server-notice.ts";
 import { SettingsControls } from "./view/settings-controls.ts";
 import { SourceControls } from "./view/source-controls.ts";
 import { activityOf, showFrameProgress, showStatus } from "./view/status.ts";
+import { followTabs } from "./view/tabs.ts";
 import { WirePane } from "./view/wire.ts";
 
 /** At the pace of fast video, figures would be unreadable and the ciphertext would strobe. */
@@ -119,6 +127,7 @@ function showReadings(): void {
   const activity = activityOf(streamer, switcher.source, keys.underWay);
   showStatus(activity, streamer, now);
   keys.show(streamer.info, activity === "keying");
+  showBackend(streamer.info);
   wire.paint();
   showCost(cost);
   showRate(switcher.source?.still ? undefined : meter.perSecond(now));
@@ -127,7 +136,8 @@ function showReadings(): void {
 function animate(): void {
   requestAnimationFrame(animate);
   streamer.poll();
-  if (!streamer.paused && streamer.info?.lane !== "live") preview.paint();
+  const isShown = !byId("video-panel").hidden;
+  if (isShown && !streamer.paused && streamer.info?.lane !== "live") preview.paint();
 }
 
 byId("pause").addEventListener("click", () => {
@@ -139,5 +149,6 @@ byId("pause").addEventListener("click", () => {
 showComplaints();
 sourceControls.choose(start.source);
 openConnection();
+followTabs({ suspend: () => streamer.close(), resume: openConnection });
 animate();
 setInterval(showReadings, READINGS_INTERVAL_MS);

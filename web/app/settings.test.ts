@@ -18,10 +18,10 @@ test("the page starts on the sample clip, and leaves the lane to the server", ()
   });
 });
 
-test("the address sets the source, pipeline and lane", () => {
-  expect(readStart("?source=camera&pipeline=blur&lane=boot")).toMatchObject({
+test("the address sets the source, pipeline, lane and backend", () => {
+  expect(readStart("?source=camera&pipeline=blur&lane=boot&backend=wasm")).toMatchObject({
     source: "camera",
-    settings: { pipeline: "blur", lane: "boot" },
+    settings: { pipeline: "blur", lane: "boot", backend: "wasm" },
   });
 });
 

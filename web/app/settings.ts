@@ -1,4 +1,4 @@
-import type { Job, Lane } from "veilcast";
+import type { Backend, ConnectOptions, Lane } from "veilcast";
 import type { Size } from "./frames/crop.ts";
 
 export interface Shape extends Size {
@@ -11,6 +11,8 @@ export interface Settings {
   /** Without one, the server picks the live lane if the pipeline can run on it. */
   lane?: Lane;
   clientAided?: boolean;
+  /** It holds for a whole connection. Without one, the SDK chooses. */
+  backend?: Backend;
   /** A shape for each lane, since a frame that takes one a moment takes the other a minute. */
   shapes: Record<Lane, Shape>;
 }
@@ -30,6 +32,7 @@ export const FRAME_SIZES: Size[] = [
 ];
 
 export const LANES: Lane[] = ["live", "boot"];
+export const BACKENDS = ["auto", "wasm", "webgpu"] as Backend[];
 const SOURCES = ["sample", "camera"] as const;
 
 export interface Start {
@@ -39,7 +42,7 @@ export interface Start {
   complaints: string[];
 }
 
-/** Reads `?source=…&pipeline=…&lane=…`. Only the server can tell whether the pipeline exists. */
+/** Reads `?source=…&pipeline=…&lane=…&backend=…`. Only the server can tell whether the pipeline exists. */
 export function readStart(search: string): Start {
   const query = new URLSearchParams(search);
   const complaints: string[] = [];
@@ -53,12 +56,13 @@ export function readStart(search: string): Start {
 
   const source = oneOf("source", SOURCES) ?? "sample";
   const lane = oneOf("lane", LANES);
+  const backend = oneOf("backend", BACKENDS);
   const pipeline = query.get("pipeline") || DEFAULT_PIPELINE;
   const shapes = { live: { ...DEFAULT_SIZE, channels: 3 }, boot: { ...DEFAULT_SIZE, channels: 1 } };
-  return { source, settings: { pipeline, lane, shapes }, complaints };
+  return { source, settings: { pipeline, lane, backend, shapes }, complaints };
 }
 
 /** The job to ask for, with frames shaped for the lane that it is expected to run on. */
-export function jobFor({ shapes, ...choices }: Settings, expected: Lane): Job {
+export function jobFor({ shapes, ...choices }: Settings, expected: Lane): ConnectOptions {
   return { ...choices, ...shapes[expected] };
 }

@@ -175,3 +175,14 @@ test("a lost connection is closed, and cannot disturb the next", async () => {
   await run();
   expect(shown).toEqual(["photo: blur is blur"]);
 });
+
+test("another backend gets another connection, and the old one is dropped", async () => {
+  const { streamer, connect, connections } = rig();
+  await streamer.open(connect);
+  streamer.setSettings({ ...running("invert"), backend: "webgpu" });
+  await settle();
+  expect(connections.map(({ backend, signal }) => [backend, signal.aborted])).toEqual([
+    [undefined, true],
+    ["webgpu", false],
+  ]);
+});

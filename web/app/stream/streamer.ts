@@ -101,12 +101,13 @@ export class Streamer {
    */
   async open(connect: Connect, prepare?: () => Promise<void>): Promise<void> {
     this.#disconnect();
-    this.#reopen = () => this.open(connect);
+    this.#reopen = () => this.open(connect, prepare);
     this.#abort = new AbortController();
     const { signal } = this.#abort;
     this.#enter("connecting");
     try {
       await prepare?.();
+      this.#reopen = () => this.open(connect);
       signal.throwIfAborted();
       const settings = this.#settings;
       const expected = settings.lane ?? "live";
@@ -122,10 +123,18 @@ export class Streamer {
     }
   }
 
+  /** Drops the connection until the next `open`, which also stops the server's work for it. */
+  close(): void {
+    this.#disconnect();
+    this.#enter("connecting");
+  }
+
   setSettings(settings: Settings): void {
+    const changesBackend = settings.backend !== this.#settings.backend;
     this.#settings = settings;
     this.#startOver();
-    if (this.#link && this.#phase !== "configuring") void this.#catchUp(this.#link);
+    if (changesBackend) void this.#reopen?.();
+    else if (this.#link && this.#phase !== "configuring") void this.#catchUp(this.#link);
     // A connection whose first job is refused never opens.
     else if (this.#phase === "refused") void this.#reopen?.();
   }

@@ -5,6 +5,7 @@ export const UNMEASURED = "–";
 
 export function formatDuration(ms: number): string {
   if (ms >= 999.5) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms < 0.995) return `${ms.toFixed(2)} ms`;
   return `${ms.toFixed(ms < 9.95 ? 1 : 0)} ms`;
 }
 

@@ -1,4 +1,5 @@
 import type { Bank, FrameStats, Info } from "veilcast";
+import { findAdapter } from "../adapter.ts";
 import { byId, setProgress, setText } from "./dom.ts";
 import { formatCount, formatDuration, formatRate, UNMEASURED } from "./format.ts";
 
@@ -17,8 +18,22 @@ export function showInfo(info: Info | undefined): void {
   byId("lane").dataset.running = info?.lane ?? "";
   setText("lane", info?.lane ?? UNMEASURED);
   setText("engine", info?.engine ?? UNMEASURED);
-  setText("backend", info?.backend ?? UNMEASURED);
   setText("ciphertexts", info ? `${formatCount(info.ciphertexts, "ciphertext")} a frame` : "");
+}
+
+/** Unknown until WebGPU is in use, since looking for an adapter can wake a sleeping GPU. */
+let adapterNote: string | undefined;
+
+/** The backend at work now, which is not the one asked for if that has failed. */
+export function showBackend(info: Info | undefined): void {
+  const backend: string = info?.backend ?? UNMEASURED;
+  if (backend === "webgpu" && adapterNote === undefined) {
+    adapterNote = "";
+    void findAdapter().then((adapter) => {
+      if ("software" in adapter && adapter.software) adapterNote = " (software)";
+    });
+  }
+  setText("backend", backend === "webgpu" ? `${backend}${adapterNote}` : backend);
 }
 
 export function showRate(perSecond: number | undefined): void {

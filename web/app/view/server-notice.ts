@@ -15,11 +15,12 @@ export function showServerNotice(
   controls: SettingsControls,
   reconnect: () => void,
 ): void {
-  const code = error instanceof VeilcastError ? error.code : "";
+  const code: string = error instanceof VeilcastError ? error.code : "";
   const message = error instanceof Error ? error.message : String(error);
   byId("server-notice").dataset.code = code;
   if (phase === "lost") {
-    const actions = { Reconnect: reconnect };
+    const actions: Notice["actions"] = { Reconnect: reconnect };
+    if (code === "no-gpu") actions["Use Wasm"] = () => controls.change({ backend: "wasm" });
     showNotice("server", { title: "Processing has stopped.", message, actions });
   } else if (phase === "refused") {
     showNotice("server", refusal(code, message, controls));

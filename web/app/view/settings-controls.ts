@@ -1,6 +1,6 @@
 import type { Lane, PipelineInfo } from "veilcast";
 import type { Size } from "../frames/crop.ts";
-import { FRAME_SIZES, LANES, type Settings, type Shape } from "../settings.ts";
+import { BACKENDS, FRAME_SIZES, LANES, type Settings, type Shape } from "../settings.ts";
 import { byId, setText } from "./dom.ts";
 
 const CHANNELS = { grey: 1, colour: 3 };
@@ -8,7 +8,7 @@ const CHANNELS = { grey: 1, colour: 3 };
 const sizeValue = ({ width, height }: Size): string => `${width}x${height}`;
 const laneButton = (lane: Lane | undefined): HTMLInputElement => byId(`lane-${lane ?? "auto"}`);
 
-/** The pipeline, lane, colour and frame-size pickers. */
+/** The pipeline, lane, colour, frame-size and backend pickers. */
 export class SettingsControls {
   readonly #onChange: (settings: Settings) => void;
   #settings: Settings;
@@ -31,6 +31,11 @@ export class SettingsControls {
     for (const lane of [undefined, ...LANES]) {
       laneButton(lane).addEventListener("change", () => this.change({ lane }));
     }
+    const backends = byId<HTMLSelectElement>("backend-choice");
+    for (const backend of BACKENDS) backends.add(new Option(backend));
+    backends.addEventListener("change", () =>
+      this.change({ backend: BACKENDS[backends.selectedIndex] }),
+    );
     this.#show();
   }
 
@@ -83,6 +88,7 @@ export class SettingsControls {
     laneButton(this.#settings.lane).checked = true;
     setText("frame-legend", `Frame on the ${this.#lane} lane`);
     byId<HTMLSelectElement>("size").value = sizeValue(shape);
+    byId<HTMLSelectElement>("backend-choice").value = this.#settings.backend ?? "auto";
     for (const [id, channels] of Object.entries(CHANNELS)) {
       byId<HTMLInputElement>(id).checked = channels === shape.channels;
     }
