@@ -1,94 +1,81 @@
-import { deepStrictEqual } from "node:assert";
-import { Cipher, Key, KeyPieces, Preset } from "#wasm";
-import { builtInPipelines } from "../server/language/built-in.ts";
-import { plan } from "../server/planner/plan.ts";
+import { readFile } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
 import { loadScheme } from "../server/scheme.ts";
-import { SecretKey } from "../web/sdk/core.ts";
-import { Codec } from "../web/sdk/session/codec.ts";
-import { Terms } from "../web/sdk/session/terms.ts";
-import { type Carrier, sealCarriers } from "./peers/seal.ts";
-import { picture } from "./pictures.ts";
-import { table, targets } from "./report.ts";
-import { race } from "./timing.ts";
+import { CHECKOUT } from "./checkout.ts";
+import { measureInChromium } from "./client/chromium.ts";
+import { type Measurements, measure, type Row, SIZES, STEPS, type Step } from "./client/measure.ts";
+import { SEAL_PIXELS } from "./peers/seal.ts";
+import { TFHE_PIXELS } from "./peers/tfhe.ts";
+import { format, type Target, table, targets } from "./report.ts";
+import { serve } from "./served.ts";
 
-/** Encryption, decryption and key generation on one thread, beside node-seal. */
+const LEADS: Record<Step, number> = { encrypt: 15, decrypt: 10 };
+
+const MODULES = {
+  veilcast: "dist/wasm/client_bg.wasm",
+  "node-seal": "node_modules/node-seal/dist/seal_throws.wasm",
+  tfhe: "node_modules/tfhe/tfhe_bg.wasm",
+};
+
+/** Encryption, decryption and keys on one thread, beside node-seal and TFHE-rs. */
 export async function client(): Promise<void> {
-  const scheme = await loadScheme();
-  const frame = picture("scene", 256, 128);
-  const secret = await SecretKey.generate();
-  const core: Carrier = {
-    name: "veilcast/core",
-    encrypt: (pixels) => secret.encrypt(pixels),
-    decrypt: (bytes) => secret.decrypt(bytes),
-  };
-  const carriers = [...(await sealCarriers(scheme.ring.wirePrime)), core];
-  const messages: Uint8Array[] = [];
-  for (const { encrypt, decrypt } of carriers) {
-    messages.push(await encrypt(frame.data));
-    deepStrictEqual(await decrypt(messages[messages.length - 1]), frame.data);
+  const server = await serve();
+  const setting = { server: server.url, wirePrime: (await loadScheme()).ring.wirePrime };
+  const runs: [string, Measurements][] = [];
+  try {
+    runs.push(["Node", await measure(setting, "node-tfhe", await import("node-tfhe"))]);
+    runs.push(await measureInChromium(setting));
+  } finally {
+    await server.stop();
   }
 
-  // A connection's own steps. Their time does not depend on what the reply holds.
-  const { manifest, widths } = plan(scheme, builtInPipelines[0], { ...frame, lane: "boot" });
-  const key = new Key(new Preset(scheme.name));
-  const terms = new Terms({ ...frame, pipeline: "identity" }, manifest, scheme.degree);
-  const codec = new Codec(terms, new Cipher(key, false), [[frame.data]]);
-  const message = scheme.bridge.reply(
-    new BigUint64Array(2 * scheme.degree),
-    0n,
-    frame.data.length,
-    widths.c0,
-    widths.c1,
+  for (const [platform, { rows }] of runs) showCosts(platform, rows);
+  console.log(
+    "\nVGA is grey; 1080p is colour, and each sample counts as a pixel. node-seal is shown in its quickest modes." +
+      `\nPast ${format(SEAL_PIXELS)} pixels for node-seal, and ${format(TFHE_PIXELS)} for TFHE-rs,` +
+      " a frame is timed on that many.",
   );
-  const send = (): Uint8Array => codec.encrypt(manifest.feeds[0], 0);
-  const receive = (): void => codec.decrypt({ message, counter: 0n }, 0, 0);
 
-  const encrypts = await race([
-    ...carriers.map(
-      ({ encrypt }) =>
-        () =>
-          encrypt(frame.data),
-    ),
-    send,
+  const sizes = await Promise.all(Object.values(MODULES).map(gzippedKilobytes));
+  table(["Wasm module", ...Object.keys(MODULES)], [["Gzipped, KB", ...sizes]]);
+  targets([
+    ...runs.flatMap(([platform, measurements]) => speedTargets(platform, measurements)),
+    ["Evaluation keys, MB", runs[0][1].keys.bytes / 1e6, "at most", 135],
+    ["The client's module, gzipped, KB", sizes[0], "at most", 60],
   ]);
-  const decrypts = await race([
-    ...carriers.map(
-      ({ decrypt }, at) =>
-        () =>
-          decrypt(messages[at]),
-    ),
-    receive,
-  ]);
-  const sizes = [...messages, send()].map(({ length }) => length / frame.data.length);
+}
+
+function showCosts(platform: string, rows: Row[]): void {
+  const columns = STEPS.flatMap((step) => SIZES.map(({ name }) => `${name}, ${step}`));
   table(
-    ["32,768 pixels", "Encrypt, ms", "Decrypt, ms", "Bytes a pixel up"],
-    [...carriers.map(({ name }) => name), "veilcast, on a connection"].map((name, at) => [
+    [`${platform}, ns a pixel`, ...columns, "Bytes a pixel up"],
+    rows.map(({ name, costs }) => [
       name,
-      encrypts[at],
-      decrypts[at],
-      sizes[at],
+      ...STEPS.flatMap((step) => costs.map((cost) => cost[step])),
+      costs[0].bytes,
     ]),
   );
+}
 
-  let keyBytes = 0;
-  const [keygenMs] = await race(
-    [
-      () => {
-        const pieces = new KeyPieces(key);
-        keyBytes = 0;
-        for (let index = 0; index < scheme.ring.keyPieces; index++)
-          keyBytes += pieces.piece(index).length;
-        pieces.free();
-      },
-    ],
-    3,
-  );
-  const lead = (times: number[]): number =>
-    Math.min(...times.slice(0, -2)) / Math.max(...times.slice(-2));
-  targets([
-    ["Encryption: node-seal's best over our worse", lead(encrypts), "at least", 8],
-    ["Decryption: node-seal's best over our worse", lead(decrypts), "at least", 8],
-    ["Evaluation keys, MB", keyBytes / 1e6, "at most", 135],
-    ["Making them, s", keygenMs / 1000, "at most", 5],
-  ]);
+function speedTargets(platform: string, { rows, keys }: Measurements): Target[] {
+  const withSecretKey = rows.filter(({ publicKey }) => !publicKey);
+  const peers = withSecretKey.filter(({ ours }) => !ours);
+  /** At the size where it is smallest, over whichever peer is quickest there. */
+  const lead = ({ costs }: Row, step: Step): number =>
+    Math.min(
+      ...peers.flatMap((peer) => peer.costs.map((cost, at) => cost[step] / costs[at][step])),
+    );
+  const leads = withSecretKey
+    .filter(({ ours }) => ours)
+    .flatMap((row) =>
+      STEPS.map((step): Target => {
+        const what = `${platform}, ${row.name}: least lead over node-seal, ${step}`;
+        return [what, lead(row, step), "at least", LEADS[step]];
+      }),
+    );
+  return [...leads, [`${platform}: making evaluation keys, s`, keys.ms / 1000, "at most", 2]];
+}
+
+async function gzippedKilobytes(path: string): Promise<number> {
+  return gzipSync(await readFile(new URL(path, CHECKOUT)), { level: 9 }).length / 1000;
 }

@@ -28,7 +28,7 @@ export function targets(list: Target[]): void {
   );
 }
 
-function format(cell: string | number): string {
+export function format(cell: string | number): string {
   if (typeof cell === "string") return cell;
   return cell.toLocaleString(
     "en",

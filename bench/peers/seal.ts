@@ -1,24 +1,21 @@
 import SEAL from "node-seal";
-
-/** One way to carry pixels, from bytes to bytes in both directions. */
-export interface Carrier {
-  name: string;
-  encrypt(pixels: Uint8Array): Uint8Array | Promise<Uint8Array>;
-  decrypt(bytes: Uint8Array): Uint8Array | Promise<Uint8Array>;
-}
+import { carrying, type Entrant } from "../client/entrant.ts";
+import { pieces } from "../pieces.ts";
 
 const DEGREE = 2 ** 15;
+/** Larger frames are scaled from this many pixels. */
+export const SEAL_PIXELS = 10 * DEGREE;
 
-/** node-seal at N = 2^15 under one prime, with a secret key and no compression, in every mode. */
-export async function sealCarriers(prime: bigint): Promise<Carrier[]> {
+/** node-seal at N = 2^15 under one prime, with no compression, in every mode. */
+export async function sealEntrants(prime: bigint): Promise<Entrant[]> {
   const seal = await SEAL();
   const raw = seal.ComprModeType.none;
 
-  function carrier(
+  function entrant(
     scheme: "bfv" | "bgv",
     packing: "slots" | "coefficients",
-    seeded: boolean,
-  ): Carrier {
+    mode: "seeded" | "secret key" | "public key",
+  ): Entrant {
     const parameters = new seal.EncryptionParameters(seal.SchemeType[scheme]);
     parameters.setPolyModulusDegree(DEGREE);
     parameters.setCoeffModulus(seal.vecFromArrayModulus([new seal.Modulus(prime)]));
@@ -38,23 +35,21 @@ export async function sealCarriers(prime: bigint): Promise<Carrier[]> {
 
     function encode(pixels: Uint8Array): void {
       const [bytes, start] = encoder ? [wordBytes, 0] : [saved, header];
-      for (let at = 0; at < DEGREE; at++) bytes[start + 8 * at] = pixels[at];
+      for (let at = 0; at < pixels.length; at++) bytes[start + 8 * at] = pixels[at];
       if (encoder) encoder.encode(words, plain);
       else plain.loadFromArray(context, saved);
     }
 
-    function decode(): Uint8Array {
+    function decode(pixels: Uint8Array): void {
       const [bytes, start] = encoder
         ? [new Uint8Array(encoder.decodeBigUint64(plain).buffer), 0]
         : [plain.saveToArray(raw), header];
-      const pixels = new Uint8Array(DEGREE);
-      for (let at = 0; at < DEGREE; at++) pixels[at] = bytes[start + 8 * at];
-      return pixels;
+      for (let at = 0; at < pixels.length; at++) pixels[at] = bytes[start + 8 * at];
     }
 
     function encryptPlain(): Uint8Array {
-      if (!seeded) {
-        encryptor.encryptSymmetric(plain, cipher);
+      if (mode !== "seeded") {
+        encryptor[mode === "public key" ? "encrypt" : "encryptSymmetric"](plain, cipher);
         return cipher.saveToArray(raw);
       }
       const short = encryptor.encryptSymmetricSerializable(plain);
@@ -63,23 +58,32 @@ export async function sealCarriers(prime: bigint): Promise<Carrier[]> {
       return bytes;
     }
 
-    return {
-      name: `node-seal ${scheme.toUpperCase()}, ${packing}${seeded ? ", seeded" : ""}`,
-      encrypt(pixels) {
-        encode(pixels);
-        return encryptPlain();
+    const ready = carrying(
+      (pixels) =>
+        pieces(pixels, DEGREE).map((part) => {
+          encode(part);
+          return encryptPlain();
+        }),
+      (messages, count) => {
+        const pixels = new Uint8Array(count);
+        for (const [at, part] of pieces(pixels, DEGREE).entries()) {
+          cipher.loadFromArray(context, messages[at]);
+          decryptor.decrypt(cipher, plain);
+          decode(part);
+        }
+        return pixels;
       },
-      decrypt(bytes) {
-        cipher.loadFromArray(context, bytes);
-        decryptor.decrypt(cipher, plain);
-        return decode();
-      },
-    };
+      SEAL_PIXELS,
+    );
+    const name = `node-seal ${scheme.toUpperCase()}, ${packing}, ${mode}`;
+    return { name, ours: false, publicKey: mode === "public key", ready };
   }
 
   return (["bfv", "bgv"] as const).flatMap((scheme) =>
     (["slots", "coefficients"] as const).flatMap((packing) =>
-      [true, false].map((seeded) => carrier(scheme, packing, seeded)),
+      (["seeded", "secret key", "public key"] as const).map((mode) =>
+        entrant(scheme, packing, mode),
+      ),
     ),
   );
 }
