@@ -3,6 +3,7 @@ import { type Environment, run } from "./run.ts";
 import { pathWith } from "./tools/path.ts";
 import { pythonToolsFolder } from "./tools/python.ts";
 import { firmwareEnvironment, rustEnvironment } from "./tools/rust.ts";
+import { softwareGpuEnvironment } from "./tools/software-gpu.ts";
 
 export interface Check {
   /** Whether the check reads dist/. */
@@ -26,6 +27,10 @@ async function openfhe(): Promise<Environment> {
 const FIRMWARE =
   "--package veilcast-edge --features firmware --profile firmware --locked --quiet " +
   "--target thumbv6m-none-eabi -Zbuild-std=core --target-dir target/edge";
+
+async function rustWithGpu(): Promise<Environment> {
+  return { ...(await rustEnvironment()), ...(await softwareGpuEnvironment()) };
+}
 
 /** Everything that `npm test` runs, quickest first. */
 export const CHECKS: Record<string, Check> = {
@@ -52,8 +57,12 @@ export const CHECKS: Record<string, Check> = {
     ],
   },
   mypy: { setUp: pythonTools, commands: ["mypy"] },
-  cargo: { setUp: rustEnvironment, commands: ["cargo test --workspace --locked --quiet"] },
-  quick: { needsBuild: true, commands: ["vitest run --project quick"] },
+  cargo: { setUp: rustWithGpu, commands: ["cargo test --workspace --locked --quiet"] },
+  quick: {
+    needsBuild: true,
+    setUp: softwareGpuEnvironment,
+    commands: ["vitest run --project quick"],
+  },
   pytest: { needsBuild: true, setUp: pythonTools, commands: ["pytest"] },
   openfhe: {
     needsBuild: true,

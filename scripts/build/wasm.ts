@@ -3,11 +3,18 @@ import { wasmEnvironment } from "../tools/rust.ts";
 import type { BuildStep } from "./step.ts";
 
 const TARGET = "wasm32-unknown-unknown";
-const MODULES = ["client", "server"];
+const MODULES = ["client", "server", "gpu"];
 
 export const wasmStep: BuildStep = {
   label: "the Wasm modules",
-  inputs: ["wasm", "Cargo.{toml,lock}", ".cargo", "scripts/build/wasm.ts", "scripts/tools/rust.ts"],
+  inputs: [
+    "wasm",
+    "gpu_kernels",
+    "Cargo.{toml,lock}",
+    ".cargo",
+    "scripts/build/wasm.ts",
+    "scripts/tools/rust.ts",
+  ],
   outputs: ["dist/wasm"],
   async run() {
     const env = { ...(await wasmEnvironment()), CARGO_TARGET_DIR: "target" };

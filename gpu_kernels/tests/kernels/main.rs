@@ -1,0 +1,7 @@
+//! Every kernel against the core, word for word, at the presets' own sizes.
+
+mod decrypt;
+mod encrypt;
+mod keys;
+mod support;
+mod transform;
