@@ -2,10 +2,18 @@ import { availableParallelism, cpus } from "node:os";
 import { accuracy } from "./accuracy.ts";
 import { boot } from "./boot.ts";
 import { client } from "./client.ts";
+import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { paper } from "./paper.ts";
 
-const BENCHMARKS: Record<string, () => Promise<void>> = { client, paper, live, boot, accuracy };
+const BENCHMARKS: Record<string, () => Promise<void>> = {
+  client,
+  gpu,
+  paper,
+  live,
+  boot,
+  accuracy,
+};
 
 const asked = process.argv.slice(2);
 const unknown = asked.filter((name) => !Object.hasOwn(BENCHMARKS, name));

@@ -14,6 +14,8 @@ test("the cryptography runs in a worker, on one Wasm module with SIMD", async ({
   context,
 }) => {
   await probe(context, app.url);
+  const requested = [];
+  context.on("request", (request) => requested.push(request.url()));
   const download = context.waitForEvent("response", (response) => response.url().endsWith(".wasm"));
   await app.open({ lane: "live" });
   await app.result({ pipeline: "invert", lane: "live" });
@@ -25,7 +27,9 @@ test("the cryptography runs in a worker, on one Wasm module with SIMD", async ({
 
   const module = await download;
   const shipped = (await readdir(ASSETS)).filter((name) => name.endsWith(".wasm"));
-  expect(shipped.map((name) => `${app.url}/assets/${name}`)).toEqual([module.url()]);
+  expect(shipped.map((name) => name.split("-")[0])).toEqual(["client_bg", "gpu_bg"]);
+  expect(module.url()).toBe(`${app.url}/assets/${shipped[0]}`);
+  expect(requested.filter((url) => url.includes("/gpu"))).toEqual([]);
   expect(countVectorLocals(await module.body())).toBeGreaterThan(50);
 });
 

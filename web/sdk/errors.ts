@@ -7,6 +7,7 @@ export const ERROR_CODES = [
   "unknown-pipeline",
   "cannot-plan",
   "needs-client-aid",
+  "no-gpu",
   "busy",
   "engine-failed",
   "unreachable",

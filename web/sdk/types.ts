@@ -40,7 +40,8 @@ export interface FrameStats {
 
 /** `live` runs linear pipelines at camera speed, with no keys. `boot` runs anything. */
 export type Lane = "boot" | "live";
-export type Backend = "auto" | "wasm";
+/** What encrypts and decrypts. `auto` moves large batches to a GPU once it has timed that as quicker. */
+export type Backend = "auto" | "wasm" | "webgpu";
 
 /** What to run, and on what. */
 export interface Job {
@@ -103,6 +104,7 @@ export interface Info {
   lane: Lane;
   /** `wasm` on the live lane. */
   engine: string;
+  /** What does a full batch now. It changes if `auto` takes up a GPU, or if the GPU is lost. */
   backend: Exclude<Backend, "auto">;
   /** The frames that the pipeline takes at once. */
   inputs: number;

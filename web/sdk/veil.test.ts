@@ -112,7 +112,7 @@ test.each([
   [{ pipeline: "nonesuch" }, "unknown-pipeline", /no pipeline "nonesuch".*identity, invert/],
   [{ width: 0 }, "bad-frame", /0×8×1/],
   [{ width: 9000 }, "too-large", /8192 pixels a side/],
-  [{ backend: "abacus" }, "bad-argument", /auto or wasm/],
+  [{ backend: "abacus" }, "bad-argument", /auto, wasm, webgpu/],
 ])("connecting with %j fails before any key is made", async (options, code, cause) => {
   const onProgress = vi.fn();
   await expect(connect(url, { ...job, ...options, onProgress })).rejects.toMatchObject({

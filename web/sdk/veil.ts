@@ -7,21 +7,30 @@ import type { Batch, SessionEvent, SessionHost } from "./session/host.ts";
 import { Session } from "./session/session.ts";
 import { Waits } from "./session/waits.ts";
 import { mapAhead } from "./stream.ts";
-import type { ConnectOptions, Info, Input, Job, Listeners, ProcessedFrame, Veil } from "./types.ts";
+import type {
+  Backend,
+  ConnectOptions,
+  Info,
+  Input,
+  Job,
+  Listeners,
+  ProcessedFrame,
+  Veil,
+} from "./types.ts";
 
-const BACKENDS = ["auto", "wasm"];
+const BACKENDS = ["auto", "wasm", "webgpu"];
 
 /** Connects to a server, makes a fresh key, and sends the evaluation keys that the job needs. */
 export async function connect(server: string | URL, options: ConnectOptions): Promise<Veil> {
   const { backend = "auto", signal } = options;
   if (!BACKENDS.includes(backend)) {
-    throw new VeilcastError("bad-argument", `The backend must be ${BACKENDS.join(" or ")}.`);
+    throw new VeilcastError("bad-argument", `The backend must be one of ${BACKENDS.join(", ")}.`);
   }
   const [url, job] = [endpoint(server, "stream").href, jobOf(options)];
   signal?.throwIfAborted();
   const client = new Client(workerHost() ?? new Session(), options);
   try {
-    await client.open(url, job);
+    await client.open(url, job, backend);
     return client;
   } catch (error) {
     await client.close();
@@ -45,11 +54,11 @@ class Client implements Veil {
     this.#signal?.addEventListener("abort", this.#abort);
   }
 
-  open(url: string, job: Job): Promise<void> {
+  open(url: string, job: Job, backend: Backend): Promise<void> {
     const echo = this.#listeners.onCiphertext !== undefined;
     // A listener that throws must not break the session that called it.
     const emit = (event: SessionEvent): void => queueMicrotask(() => this.#handle(event));
-    return this.#waits.on(this.#host.open({ url, job, echo }, emit));
+    return this.#waits.on(this.#host.open({ url, job, backend, echo }, emit));
   }
 
   async process(frame: Input): Promise<ProcessedFrame> {

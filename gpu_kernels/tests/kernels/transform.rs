@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use veilcast_core::preset::{DEEP, VIDEO};
-use veilcast_core::ring::{Coefficients, Ntt, Modulus};
+use veilcast_core::ring::{Coefficients, Modulus, Ntt};
 use veilcast_kernels::{Pending, Ring};
 
 use crate::support::{assert_same, on_gpu};

@@ -1,9 +1,19 @@
+import type { WebGpu } from "../gpu/device.ts";
 import type { SessionHost } from "../session/host.ts";
 import { hostInWorker } from "../session/worker-host.ts";
 
 /** The Wasm glue finds its module by a URL that bundlers understand. */
-export function wasmSource(): Promise<BufferSource> | undefined {
+export function wasmSource(_module: string): Promise<BufferSource> | undefined {
   return undefined;
+}
+
+export function mayHaveGpu(): boolean {
+  return navigator.gpu !== undefined;
+}
+
+export async function webGpu(): Promise<WebGpu> {
+  if (!mayHaveGpu()) throw new Error("this browser has none, or the page is not a secure context");
+  return { gpu: navigator.gpu, lend: (call) => call() };
 }
 
 export function openSocket(url: string): WebSocket {

@@ -11,12 +11,14 @@ import type { Layout, Samples } from "../protocol/layout.ts";
 import type { Aid, Feed } from "../protocol/manifest.ts";
 import type { ProcessedFrame } from "../types.ts";
 import type { Terms } from "./terms.ts";
-
-/** A reply, with the number of replies before it. */
-export interface Reply {
-  message: Uint8Array;
-  counter: bigint;
-}
+import {
+  decryptInWasm,
+  encryptInWasm,
+  type Opening,
+  type Plain,
+  type Reply,
+  type Widths,
+} from "./work.ts";
 
 /** Turns one batch into ciphertexts, and its replies into results. */
 export class Codec {
@@ -39,60 +41,69 @@ export class Codec {
       form === "bytes" ? [] : this.#bytes.map(({ length }) => new Float64Array(length));
   }
 
-  encrypt(
-    { input, channel, encoding }: Feed,
-    tile: number,
-    publicCipher?: PublicCipher,
-  ): Uint8Array {
-    const cipher = publicCipher ?? this.#cipher;
-    const [{ bits, c1Bits = 0 }, count] = [this.#terms.manifest, this.layout.samples(tile)];
+  get widths(): Widths {
+    const { bits, c1Bits = 0 } = this.#terms.manifest;
+    return [bits, c1Bits];
+  }
+
+  /** What a feed sends of a tile. */
+  plain({ input, channel, encoding }: Feed, tile: number): Plain {
+    const count = this.layout.samples(tile);
     const gather = <T extends Samples>(samples: T): T =>
       this.layout.gather(this.#inputs[input] as T[], channel, tile, samples);
-    return parsing("The manifest", () => {
-      if ("table" in encoding) {
-        const table = new Uint32Array(encoding.table);
-        return cipher.encrypt(gather(new Uint8Array(count)), table, bits, c1Bits);
-      }
-      const { low, high, gain } = encoding;
-      const turns = realsToTurns(gather(new Float64Array(count)), (low + high) / 2, gain);
-      return cipher.encryptTurns(turns, bits, c1Bits);
-    });
+    if ("table" in encoding)
+      return { samples: gather(new Uint8Array(count)), table: new Uint32Array(encoding.table) };
+    const { low, high, gain } = encoding;
+    return { turns: realsToTurns(gather(new Float64Array(count)), (low + high) / 2, gain) };
+  }
+
+  encrypt(feed: Feed, tile: number, publicCipher?: PublicCipher): Uint8Array {
+    return parsing("The manifest", () =>
+      encryptInWasm(publicCipher ?? this.#cipher, this.plain(feed, tile), this.widths),
+    );
   }
 
   /** The answer to a client-aided step. Decrypted values leave only under a c1 drawn here. */
   aid(aid: Aid, replies: readonly Reply[], count: number): Uint8Array {
     const operands = new Uint32Array(replies.length * count);
     for (const [at, reply] of replies.entries()) {
-      operands.set(this.#turns(reply, count, aid.origins[at]), at * count);
+      operands.set(this.#open({ ...reply, count, origin: aid.origins[at] }), at * count);
     }
     const turns = applyAid(aid.function, aid.level, operands, count, aid.gain, aid.shift);
     this.#cipher.detour();
     return parsing("The manifest", () => this.#cipher.encryptTurns(turns, aid.bits));
   }
 
-  /** Takes a tile's reply for one of the result's decodings, or the one reply of numbers. */
+  /** How to open a tile's reply for one of the result's decodings, or the one reply of numbers. */
+  opening(reply: Reply, tile: number, index: number): Opening {
+    const { form, decodings } = this.#terms.manifest.result;
+    const { origin, span, low } = decodings[index];
+    const count = form === "numbers" ? decodings.length : this.layout.results(tile);
+    return { ...reply, count, origin, scale: form === "bytes" ? { span, low } : undefined };
+  }
+
   decrypt(reply: Reply, tile: number, index: number): void {
-    const { result } = this.#terms.manifest;
-    const { origin, span, low } = result.decodings[index];
+    this.place(this.#open(this.opening(reply, tile, index)), tile, index);
+  }
+
+  /** Puts what an opening gave into the results. */
+  place(opened: Uint8Array | Uint32Array, tile: number, index: number): void {
+    const [{ result }, turns] = [this.#terms.manifest, opened as Uint32Array];
     if (result.form === "numbers") {
-      const turns = this.#turns(reply, result.decodings.length, origin);
       for (const [at, { span, low }] of result.decodings.entries())
         this.#values[0].set(turnsToReals(turns.subarray(at, at + 1), span, low), at);
       this.#bytes[0].set(realsToBytes(this.#values[0]));
       return;
     }
-    const [count, { channels }] = [this.layout.results(tile), this.#terms.result];
+    const { channels } = this.#terms.result;
     const scatter = (samples: Samples, frames: Samples[]): void =>
       this.layout.scatter(samples, tile, result.view, frames, [index, channels]);
-    if (result.form === "reals") {
-      const values = turnsToReals(this.#turns(reply, count, origin), span, low);
+    if (opened instanceof Uint8Array) scatter(opened, this.#bytes);
+    else {
+      const { span, low } = result.decodings[index];
+      const values = turnsToReals(turns, span, low);
       scatter(values, this.#values);
       scatter(realsToBytes(values), this.#bytes);
-    } else {
-      const bytes = parsing("The server's reply", () =>
-        this.#cipher.decrypt(reply.message, reply.counter, count, origin, span, low),
-      );
-      scatter(bytes, this.#bytes);
     }
   }
 
@@ -103,9 +114,7 @@ export class Codec {
     );
   }
 
-  #turns({ message, counter }: Reply, count: number, origin: number): Uint32Array {
-    return parsing("The server's reply", () =>
-      this.#cipher.decryptTurns(message, counter, count, origin),
-    );
+  #open(opening: Opening): Uint8Array | Uint32Array {
+    return parsing("The server's reply", () => decryptInWasm(this.#cipher, opening));
   }
 }

@@ -1,4 +1,5 @@
 import { VeilcastError } from "../errors.ts";
+import { Accelerator } from "../gpu/accelerator.ts";
 import { encodeControl } from "../protocol/control.ts";
 import { checkShape } from "../protocol/limits.ts";
 import type { Job, ProcessedFrame } from "../types.ts";
@@ -13,6 +14,7 @@ type Agreement = Route & { keyring: Keyring; engine: string };
 /** One connection, and the job that its two ends have agreed on. */
 export class Connection {
   readonly link: Link;
+  readonly accelerator = new Accelerator(() => this.#agreed && this.#announce());
   readonly #emit: (event: SessionEvent) => void;
   readonly #transport: Transport;
   readonly #keyrings = new Map<string, Keyring>();
@@ -53,7 +55,8 @@ export class Connection {
       }
       const cipher = keyring.cipher(manifest.lane);
       const publicCipher = job.publicKey ? keyring.publicCipher(manifest.lane) : undefined;
-      this.#agreed = { terms, cipher, publicCipher, window, keyring, engine };
+      const offload = keyring.offload(manifest.lane, publicCipher !== undefined);
+      this.#agreed = { terms, cipher, publicCipher, offload, window, keyring, engine };
     });
     this.#announce();
   }
@@ -88,7 +91,9 @@ export class Connection {
   #keyring(preset: string): Keyring {
     const keyring =
       this.#keyrings.get(preset) ??
-      new Keyring(preset, this.link, (progress) => this.#emit({ type: "progress", progress }));
+      new Keyring(preset, this.link, this.accelerator, (progress) =>
+        this.#emit({ type: "progress", progress }),
+      );
     this.#keyrings.set(preset, keyring);
     return keyring;
   }
@@ -109,7 +114,8 @@ export class Connection {
     const { preset, lane, inputs, batch, feeds, errorBound } = terms.manifest;
     const ciphertexts = terms.layout(batch).tiles * feeds.length;
     const keyBytes = [...this.#keyrings.values()].reduce((sum, { keyBytes }) => sum + keyBytes, 0);
-    const how = { preset, lane, engine, backend: "wasm", inputs, batch, ciphertexts } as const;
+    const backend = this.accelerator.takes(Math.max(1, ciphertexts)) ? "webgpu" : "wasm";
+    const how = { preset, lane, engine, backend, inputs, batch, ciphertexts } as const;
     this.#emit({
       type: "info",
       info: { pipeline: terms.job.pipeline, ...how, result: terms.result, errorBound, keyBytes },
@@ -139,6 +145,7 @@ export class Connection {
     this.#emit({ type: "failed", code, message });
     // Answers that have already arrived are decrypted before the secrets are wiped.
     setTimeout(() => {
+      this.accelerator.release();
       for (const keyring of this.#keyrings.values()) keyring.wipe();
     });
   }

@@ -1,5 +1,5 @@
 import type { ErrorCode } from "../errors.ts";
-import type { Bank, Frame, Info, Job, ProcessedFrame, Progress } from "../types.ts";
+import type { Backend, Bank, Frame, Info, Job, ProcessedFrame, Progress } from "../types.ts";
 
 /** Frames that travel together: for each moment, a frame of each input. All have one shape. */
 export type Batch = Snapshot[][];
@@ -25,6 +25,7 @@ export type SessionEvent =
 export interface SessionOptions {
   url: string;
   job: Job;
+  backend: Backend;
   /** Whether to report each ciphertext, which costs a copy across threads. */
   echo: boolean;
 }

@@ -1,5 +1,7 @@
 import { Cipher, Key, KeyPieces, Preset, PublicCipher } from "#wasm";
 import { parsing } from "../errors.ts";
+import type { Accelerator } from "../gpu/accelerator.ts";
+import { type Keyed, keyPieces, Offload } from "../gpu/offload.ts";
 import { encodeControl } from "../protocol/control.ts";
 import type { Lane, Progress } from "../types.ts";
 import { Credit } from "./credit.ts";
@@ -25,17 +27,25 @@ export class Keyring {
   readonly #key: Key;
   readonly #ciphers = new Map<Lane, Cipher>();
   readonly #publicCiphers = new Map<Lane, PublicCipher>();
+  readonly #keyed: Keyed;
+  readonly #offloads = new Map<Cipher | PublicCipher, Offload>();
   readonly #acknowledged: Credit;
   /** The bytes up to the end of each piece made so far. */
   readonly #ends: number[] = [];
 
-  constructor(name: string, link: Link, report: (progress: Progress) => void) {
+  constructor(
+    name: string,
+    link: Link,
+    accelerator: Accelerator,
+    report: (progress: Progress) => void,
+  ) {
     this.name = name;
     this.#link = link;
     this.#report = report;
     this.#preset = parsing(`The preset "${name}"`, () => new Preset(name));
     this.degree = this.#preset.degree;
     this.#key = new Key(this.#preset);
+    this.#keyed = { accelerator, key: this.#key, preset: name, degree: this.degree };
     this.#acknowledged = new Credit(link.waits);
   }
 
@@ -55,6 +65,13 @@ export class Keyring {
     return cipher;
   }
 
+  offload(lane: Lane, isPublic: boolean): Offload {
+    const sender = isPublic ? this.publicCipher(lane) : this.cipher(lane);
+    const offload = this.#offloads.get(sender) ?? new Offload(this.#keyed, lane, sender, isPublic);
+    this.#offloads.set(sender, offload);
+    return offload;
+  }
+
   /** Makes the evaluation keys and sends them as they come, so that they are never all in memory. */
   async upload(): Promise<void> {
     await this.#acknowledged.reach(0);
@@ -70,9 +87,9 @@ export class Keyring {
       this.#report({ stage: "upload", done: this.#ends[acknowledged - 1], total });
     };
     try {
-      for (let index = 0; index < count; index++) {
-        await catchUp(index + 1 - (this.awaited ? WINDOW.awaited : WINDOW.background));
-        const piece = pieces.piece(index);
+      for await (const piece of keyPieces(this.#keyed, pieces, count)) {
+        const window = this.awaited ? WINDOW.awaited : WINDOW.background;
+        await catchUp(this.#ends.length + 1 - window);
         made += piece.length;
         this.#ends.push(made);
         this.#report({ stage: "keygen", done: made, total });

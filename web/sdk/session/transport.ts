@@ -1,12 +1,15 @@
 import type { Cipher, PublicCipher } from "#wasm";
+import type { Offload } from "../gpu/offload.ts";
 import { encodeControl } from "../protocol/control.ts";
 import type { Samples } from "../protocol/layout.ts";
+import type { Feed } from "../protocol/manifest.ts";
 import type { FrameStats, ProcessedFrame } from "../types.ts";
-import { Codec, type Reply } from "./codec.ts";
+import { Codec } from "./codec.ts";
 import { Credit } from "./credit.ts";
 import type { SessionEvent } from "./host.ts";
 import type { Link } from "./link.ts";
 import type { Terms } from "./terms.ts";
+import type { Reply } from "./work.ts";
 
 /** A job, and what carries it. */
 export interface Route {
@@ -14,6 +17,7 @@ export interface Route {
   cipher: Cipher;
   /** What encrypts frames in its place, if the job asks for a public key. */
   publicCipher?: PublicCipher;
+  offload: Offload;
   /** The most ciphertexts that the server may have yet to take in. */
   window: number;
 }
@@ -66,8 +70,8 @@ export class Transport {
         aids.map((aid) => ({ aid, samples, replies: aid.origins.map(() => this.#expect(stats)) })),
       ),
     );
-    const results = this.#land(codec, route.terms, flight);
-    this.#landed = results.then(
+    const results = this.#land(codec, route, flight);
+    this.#landed = Promise.all([results, this.#landed]).then(
       () => {},
       (error) => this.#link.fail(error),
     );
@@ -75,10 +79,8 @@ export class Transport {
     const opening = encodeControl({ type: "frames", count });
     this.#link.send(opening);
     stats.bytesUp += opening.length;
-    for (const tile of tiles) {
-      for (const feed of manifest.feeds)
-        await this.#upload(route, stats, () => codec.encrypt(feed, tile, route.publicCipher));
-    }
+    const uploads = tiles.flatMap((tile) => manifest.feeds.map((feed) => ({ feed, tile })));
+    await this.#uploadFrames(codec, route, stats, uploads);
     for (const { aid, samples, replies } of requests) {
       const operands = await Promise.all(replies.splice(0));
       await this.#upload(route, stats, () => codec.aid(aid, operands, samples));
@@ -104,6 +106,31 @@ export class Transport {
     });
   }
 
+  async #uploadFrames(
+    codec: Codec,
+    route: Route,
+    stats: FrameStats,
+    uploads: { feed: Feed; tile: number }[],
+  ): Promise<void> {
+    const { offload, publicCipher } = route;
+    const onGpu = offload.accelerator.takes(uploads.length);
+    for (const part of onGpu ? offload.parts(uploads) : [uploads]) {
+      let ready: Uint8Array[] = [];
+      if (onGpu) {
+        const start = performance.now();
+        const plains = part.map(({ feed, tile }) => codec.plain(feed, tile));
+        ready = await this.#link.waits.on(offload.encrypt(plains, codec.widths));
+        stats.encryptMs += performance.now() - start;
+      }
+      for (const [at, { feed, tile }] of part.entries())
+        await this.#upload(
+          route,
+          stats,
+          () => ready[at] ?? codec.encrypt(feed, tile, publicCipher),
+        );
+    }
+  }
+
   async #upload({ window }: Route, stats: FrameStats, encrypt: () => Uint8Array): Promise<void> {
     await this.taken.reach(++this.#counts.ciphertexts - window);
     const start = performance.now();
@@ -126,21 +153,35 @@ export class Transport {
     return reply;
   }
 
-  async #land(codec: Codec, { manifest }: Terms, flight: Flight): Promise<ProcessedFrame[]> {
-    const [{ stats }, { form, decodings }] = [flight, manifest.result];
+  async #land(codec: Codec, { terms, offload }: Route, flight: Flight): Promise<ProcessedFrame[]> {
+    const [{ stats }, { form, decodings }] = [flight, terms.manifest.result];
     const [tiles, each] = form === "numbers" ? [1, 1] : [codec.layout.tiles, decodings.length];
-    const landings = Array.from({ length: tiles * each }, async (_, at) => {
+    const arrivals = Array.from({ length: tiles * each }, async (_, at) => {
       const reply = await this.#expect(stats);
-      const start = performance.now();
-      codec.decrypt(reply, Math.floor(at / each), at % each);
-      stats.decryptMs += performance.now() - start;
       this.advance(flight.number, (at + 1) / (tiles * each));
+      return [reply, Math.floor(at / each), at % each] as const;
     });
+    // Wasm takes each reply as it comes. The GPU waits for many.
+    const onGpu = offload.accelerator.takes(arrivals.length);
+    const parts = onGpu ? offload.parts(arrivals) : arrivals.map((arrival) => [arrival]);
+    const landings = parts.map(async (part) => {
+      const replies = await Promise.all(part);
+      const start = performance.now();
+      const opened = onGpu ? await offload.decrypt(replies.map((of) => codec.opening(...of))) : [];
+      for (const [at, [reply, tile, index]] of replies.entries()) {
+        if (opened[at]) codec.place(opened[at], tile, index);
+        else codec.decrypt(reply, tile, index);
+      }
+      stats.decryptMs += performance.now() - start;
+    });
+    // A reply is let go as soon as it is decrypted.
+    arrivals.length = parts.length = 0;
     const [{ bytes, prepareMs, finishMs }] = await Promise.all([
       this.#link.expect("cost"),
       ...landings,
     ]);
-    this.#flights.shift();
+    this.#flights.splice(this.#flights.indexOf(flight), 1);
+    offload.accelerator.noteWasm(flight.ciphertexts, stats.encryptMs + stats.decryptMs);
     const results = codec.results();
     const totals = { ...stats, prepareMs, finishMs, bytesDown: stats.bytesDown + bytes };
     return results.map((result, at) => ({ ...result, stats: shareOf(totals, at, results.length) }));

@@ -1,0 +1,37 @@
+import type { Cipher, PublicCipher } from "#wasm";
+
+/** What one ciphertext carries: bytes, each at its turn in a table, or turns. */
+export type Plain = { samples: Uint8Array; table: Uint32Array } | { turns: Uint32Array };
+
+/** The bits kept of c0, and of c1 under a public key. */
+export type Widths = readonly [c0: number, c1: number];
+
+/** A reply, with the number of replies before it. */
+export interface Reply {
+  message: Uint8Array;
+  counter: bigint;
+}
+
+/** A reply to decrypt. It gives `count` turns, or bytes if it has a `scale`. */
+export interface Opening extends Reply {
+  count: number;
+  origin: number;
+  scale?: { span: number; low: number };
+}
+
+export function encryptInWasm(
+  cipher: Cipher | PublicCipher,
+  plain: Plain,
+  widths: Widths,
+): Uint8Array {
+  return "turns" in plain
+    ? cipher.encryptTurns(plain.turns, ...widths)
+    : cipher.encrypt(plain.samples, plain.table, ...widths);
+}
+
+export function decryptInWasm(cipher: Cipher, opening: Opening): Uint8Array | Uint32Array {
+  const { message, counter, count, origin, scale } = opening;
+  return scale
+    ? cipher.decrypt(message, counter, count, origin, scale.span, scale.low)
+    : cipher.decryptTurns(message, counter, count, origin);
+}
