@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Cipher, Key, MessageKind, messageKind, Preset, PublicCipher } from "#wasm";
-import { arcsineTable } from "#wasm-server";
+import { arcsineTable, LiveSum } from "#wasm-server";
 import { picture } from "../../bench/pictures.ts";
 import { loadScheme } from "../../server/scheme.ts";
 import { KEY_SEED, useKnownKey } from "../../server/testing/known-key.ts";
@@ -33,6 +33,25 @@ test("another backend can read the seeds, and spend counters", () => {
   same(skipper.position(), walker.position());
   skipper.skip(-1);
   expect(counterAt(skipper.position())).toBeGreaterThan(3n);
+});
+
+test("the SIMD path packs and unpacks at every width", () => {
+  const { ring } = schemes.video;
+  const turns = new Uint32Array(noise(4 * 1051).buffer);
+  const cipher = new Cipher(new Key(new Preset("video")), true);
+  for (let bits = 1; bits <= ring.finestRounding; bits++) {
+    const sum = new LiveSum(ring);
+    const both = new Uint32Array(2 * ring.degree);
+    both.set(turns);
+    sum.add(both, Uint32Array.of(0), Int32Array.of(1));
+    const reply = sum.reply(0n, turns.length, bits, 1);
+    const wanted = Array.from(turns, (turn) => Math.round(turn / 2 ** (32 - bits)) % 2 ** bits);
+    expect(reference.unpack(reply.subarray(21 + ring.degree / 8), bits, turns.length)).toEqual(
+      wanted,
+    );
+    const back = cipher.decryptTurns(reply, 0n, turns.length, 0);
+    expect(Array.from(back, (turn) => turn / 2 ** (32 - bits))).toEqual(wanted);
+  }
 });
 
 test.each(presets)("on %s, a key opens what its public key seals", (name) => {

@@ -2,7 +2,6 @@ use veilcast_core::deflation::Sealer;
 use veilcast_core::random::Seed;
 use veilcast_core::rlwe::{KeyGenerator, SecretKey};
 use wasm_bindgen::prelude::*;
-use zeroize::Zeroizing;
 
 use crate::words::{Words, for_preset, on_either};
 use crate::{NamedPreset, Result};
@@ -13,9 +12,10 @@ extern "C" {
     fn get_random_values(bytes: &mut [u8]);
 }
 
-/// Seeds are drawn here, straight into Wasm memory, so that no caller can choose one.
-pub(crate) fn fresh<const N: usize>() -> Zeroizing<[Seed; N]> {
-    let mut seeds = Zeroizing::new([[0; 32]; N]);
+/// Seeds are drawn here, straight into Wasm memory, so that no caller can choose one. The
+/// allocator wipes them.
+pub(crate) fn fresh<const N: usize>() -> Box<[Seed; N]> {
+    let mut seeds = Box::new([[0; 32]; N]);
     get_random_values(seeds.as_flattened_mut());
     seeds
 }

@@ -4,7 +4,7 @@ use super::Lane;
 use super::pad::Pad;
 use crate::error::{Error, Result, ensure};
 use crate::ring::lanes::{Lanes, RUN, U32x4, reread};
-use crate::ring::{Modulus, Word};
+use crate::ring::{Form, Modulus, Word};
 use crate::rlwe::{Secret, SecretKey};
 use crate::wire::{Packed, Reply};
 
@@ -25,7 +25,8 @@ pub struct Decryptor<W: Word>(Pad<W>);
 impl<W: Word> Decryptor<W> {
     /// A decryptor for one lane's replies.
     pub fn new(key: &SecretKey, lane: Lane) -> Self {
-        Self(Pad::new(key, if lane == Lane::Boot { Secret::Main } else { Secret::Sparse }, lane))
+        let secret = if lane == Lane::Boot { Secret::Main } else { Secret::Sparse };
+        Self(Pad::new(key, secret, Form::Coefficients, lane))
     }
 
     /// Fills `samples`, which must have the reply's length. Whether it succeeds, and how long it

@@ -5,7 +5,7 @@ use super::pad::Pad;
 use super::{Lane, Plain, Series};
 use crate::error::Result;
 use crate::random::Seed;
-use crate::ring::Word;
+use crate::ring::{Form, Word};
 use crate::rlwe::{Secret, SecretKey};
 use crate::wire::{Sink, collect};
 
@@ -22,7 +22,7 @@ impl<W: Word> Encryptor<W> {
     /// public seed of `c1`, and its second the secret seed of the errors.
     pub fn new(key: &SecretKey, lane: Lane, entropy: &[Seed; 2]) -> Self {
         Self {
-            pad: Pad::new(key, Secret::Sparse, lane),
+            pad: Pad::new(key, Secret::Sparse, Form::Evaluations, lane),
             series: Series::new(&entropy[0], &entropy[1]),
             detour: None,
         }

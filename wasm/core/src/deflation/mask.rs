@@ -83,6 +83,7 @@ fn raise<W: Word>(modulus: &Modulus<W>, turns: &[u32], out: &mut [W]) {
     }
 }
 
+#[inline(never)]
 fn look_up<W: Word>(table: &[W; 256], samples: &[u8], out: &mut [W; RUN]) {
     let (eights, rest) = samples[..samples.len().min(RUN)].as_chunks::<8>();
     for (out, eight) in out.as_chunks_mut().0.iter_mut().zip(eights) {

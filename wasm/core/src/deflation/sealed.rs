@@ -2,13 +2,14 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::decrypt::{to_bytes, unmask};
+use super::pad::Pad;
 use super::{Encryptor, Lane, Plain, arcsine_table, seeded_c1};
 use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
 use crate::random::Seed;
-use crate::ring::Word;
 use crate::ring::lanes::{Lanes, RUN, U32x4};
-use crate::rlwe::SecretKey;
+use crate::ring::{Form, Word};
+use crate::rlwe::{Secret, SecretKey};
 use crate::wire::{Ciphertext, Kind, Packed, PublicCiphertext, Reader, Reply, Sink, begin};
 
 const BITS: u32 = 12;
@@ -17,7 +18,10 @@ pub(super) const PUBLIC_BITS: [u32; 2] = [BITS, 16];
 
 /// Encrypts samples of any length for their owner, as ciphertexts that a server could bootstrap.
 pub struct Sealer<W: Word> {
+    key: SecretKey,
     encryptor: Encryptor<W>,
+    /// Only what a public key sealed needs this.
+    public: Option<Pad<W>>,
     table: [u32; 256],
 }
 
@@ -25,7 +29,12 @@ impl<W: Word> Sealer<W> {
     /// A sealer under `key`'s sparse secret.
     pub fn new(key: &SecretKey) -> Self {
         // Every call to `seal` replaces these zeros before it encrypts.
-        Self { encryptor: Encryptor::new(key, Lane::Boot, &[[0; 32]; 2]), table: arcsine_table() }
+        Self {
+            key: key.clone(),
+            public: None,
+            encryptor: Encryptor::new(key, Lane::Boot, &[[0; 32]; 2]),
+            table: arcsine_table(),
+        }
     }
 
     /// Encrypts under `entropy`, which must be fresh from the platform's secure generator.
@@ -54,6 +63,9 @@ impl<W: Word> Sealer<W> {
                 let Reply { counter: found, c1, c0 } =
                     PublicCiphertext::read(preset, &mut reader)?.0;
                 let widths = PublicCiphertext::widths(preset, PUBLIC_BITS);
+                let pad = self.public.get_or_insert_with(|| {
+                    Pad::new(&self.key, Secret::Sparse, Form::Coefficients, Lane::Boot)
+                });
                 ((found, [c0.bits, c1.bits]) == (counter, widths), c0, pad.sent(&c1))
             } else {
                 let Ciphertext { counter: found, seed, c0 } =

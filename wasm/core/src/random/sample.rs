@@ -57,6 +57,7 @@ pub fn uniform_from<W: Word>(
 
 /// Errors from `position` on: the ones among 42 random bits, less 21. A stream gives each
 /// position 32 bits, and its successor 16, of which 10 are used.
+#[inline(never)]
 pub fn errors(stream: Stream, position: usize, out: &mut [u32; ERROR_RUN]) {
     let mut extra = Zeroizing::new([0u64; ERROR_RUN / 4]);
     stream.fill(position, out);
@@ -74,6 +75,7 @@ pub fn errors(stream: Stream, position: usize, out: &mut [u32; ERROR_RUN]) {
 }
 
 /// A whole polynomial of [`errors`].
+#[inline(never)]
 pub fn error_polynomial<W: Word>(stream: Stream, out: &mut [W]) {
     let mut run = Zeroizing::new([0; ERROR_RUN]);
     for (at, words) in out.chunks_exact_mut(ERROR_RUN).enumerate() {
@@ -83,6 +85,7 @@ pub fn error_polynomial<W: Word>(stream: Stream, out: &mut [W]) {
 }
 
 /// The secret of one public-key encryption: each coefficient is one bit less the next.
+#[inline(never)]
 pub fn ephemeral<W: Word>(stream: Stream, out: &mut [W]) {
     let mut draws = Zeroizing::new([0; Stream::BATCH]);
     for (batch, words) in out.chunks_exact_mut(16 * Stream::BATCH).enumerate() {
@@ -99,6 +102,7 @@ pub fn ephemeral<W: Word>(stream: Stream, out: &mut [W]) {
 /// A ternary polynomial with exactly `weight` non-zero coefficients, uniform among all such to
 /// within 2^−47 a coefficient. Each position is taken with chance (still wanted)/(still left),
 /// so nothing is sorted, and no index or branch depends on a draw.
+#[inline(never)]
 pub fn ternary<W: Word>(stream: Stream, weight: u32, out: &mut [W]) {
     let (mut wanted, mut left) = (u64::from(weight), out.len() as u64);
     let mut draws = Zeroizing::new([0u64; Stream::BATCH / 2]);

@@ -1,4 +1,4 @@
-use zeroize::Zeroizing;
+use zeroize::Zeroize;
 
 use super::Seed;
 
@@ -10,15 +10,23 @@ type Home<T> = T;
 /// A seed that is wiped when dropped. It lives on the heap if there is one, so that moving its
 /// owner leaves no copy behind.
 #[derive(Clone)]
-pub(crate) struct SecretSeed(Home<Zeroizing<Seed>>);
+pub(crate) struct SecretSeed(Home<Seed>);
 
 impl SecretSeed {
     #[allow(clippy::useless_conversion, reason = "it is only useless without a heap")]
+    #[inline(never)]
     pub fn new(seed: &Seed) -> Self {
-        Self(Zeroizing::new(*seed).into())
+        Self((*seed).into())
     }
 
     pub fn expose(&self) -> &Seed {
         &self.0
+    }
+}
+
+impl Drop for SecretSeed {
+    #[inline(never)]
+    fn drop(&mut self) {
+        self.0.zeroize();
     }
 }

@@ -2,6 +2,9 @@
 //!
 //! No branch and no index here depends on a residue, so residues may be secret.
 
+mod arithmetic;
+#[cfg(feature = "alloc")]
+mod convolver;
 pub mod lanes;
 mod modulus;
 #[cfg(feature = "alloc")]
@@ -11,6 +14,8 @@ mod poly;
 mod twiddles;
 mod word;
 
+#[cfg(feature = "alloc")]
+pub use convolver::{Convolver, Form};
 pub use modulus::{Factor, Modulus};
 #[cfg(feature = "alloc")]
 pub use multiplier::Multiplier;

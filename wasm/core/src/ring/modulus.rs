@@ -13,6 +13,10 @@ pub struct Modulus<W: Word> {
     radix: Factor<W::Lanes>,
     /// ⌊R/q⌋.
     turn_step: W::Lanes,
+    /// −⌊q/2^16⌋ and 1, as the halves of 32 bits.
+    pub(super) over_half_word: W::Lanes,
+    /// 2^15. As a literal, V8 would build it again on every turn of a loop.
+    pub(super) half_sign: W::Lanes,
 }
 
 /// A multiplier w < q with ⌊w·R/q⌋ beside it, which spares its products a division (Shoup).
@@ -24,6 +28,7 @@ pub struct Factor<L> {
 
 impl<W: Word> Modulus<W> {
     /// Panics unless `prime` is odd and leaves two bits of the word free.
+    #[inline(never)]
     pub fn new(prime: u64) -> Self {
         assert!(prime & 1 == 1 && prime >> (W::BITS - 2) == 0, "the prime does not suit the word");
         let splat = |value: u128| W::Lanes::splat(W::truncate(value as u64));
@@ -38,6 +43,8 @@ impl<W: Word> Modulus<W> {
             minus_inverse: splat(inverse.wrapping_neg().into()),
             radix: Factor { value: splat(r % q), quotient: splat(r % q * r / q) },
             turn_step: splat(r / q),
+            half_sign: splat(1 << 15),
+            over_half_word: splat((2u128 << 16).wrapping_sub(q >> 16)),
         }
     }
 
@@ -77,6 +84,7 @@ impl<W: Word> Modulus<W> {
     }
 
     /// [`Self::factor`] for one value in every lane.
+    #[inline(never)]
     pub fn constant(&self, w: u64) -> Factor<W::Lanes> {
         self.factor(W::Lanes::splat(W::truncate(w)))
     }
@@ -100,11 +108,13 @@ impl<W: Word> Modulus<W> {
     }
 
     /// a·b mod q. Its time may vary: for public values only.
+    #[inline(never)]
     pub fn product(&self, a: u64, b: u64) -> u64 {
         (u128::from(a) * u128::from(b) % u128::from(self.prime)) as u64
     }
 
     /// base^exponent mod q, for public values only.
+    #[inline(never)]
     pub fn power(&self, base: u64, exponent: u64) -> u64 {
         (0..u64::BITS).rev().fold(1, |result, bit| {
             let square = self.product(result, result);

@@ -1,14 +1,16 @@
 //! The negacyclic NTT in OpenFHE's convention: the smallest root, and bit-reversed evaluations.
 //!
-//! Most passes over memory do two layers with Harvey's lazy butterflies. The two layers that
+//! Most passes over memory do two layers. The two layers that
 //! pair neighbouring words run on transposed vectors, so that every butterfly fills four lanes.
 //! Within a layer, the inverse's twiddles are the forward ones negated and in reverse, so one
 //! table serves both directions.
 
 use core::array::from_fn;
+use core::marker::PhantomData;
 
-use super::lanes::{Lanes, reread};
-use super::twiddles::{Fastest, Powers, Trio, Twiddles};
+use super::arithmetic::{Arithmetic, Exact};
+use super::lanes::Lanes;
+use super::twiddles::{Powers, Source, Trio, Twiddles};
 use super::{Coefficients, Evaluations, Factor, Modulus, Word};
 
 /// How an inverse transform leaves the coefficients.
@@ -21,10 +23,11 @@ pub enum Order {
 }
 
 /// The transforms for one prime and degree. Both work in place.
-pub struct Ntt<W: Word, T = Fastest<W>> {
+pub struct Ntt<W: Word, T = Source<W>, A = Exact> {
     modulus: Modulus<W>,
     degree: usize,
     twiddles: T,
+    arithmetic: PhantomData<A>,
 }
 
 #[cfg(feature = "alloc")]
@@ -32,18 +35,30 @@ impl<W: Word> Ntt<W> {
     /// Builds the table of twiddles.
     #[inline(never)]
     pub fn new(modulus: Modulus<W>, degree: usize) -> Self {
-        Self { modulus, degree, twiddles: Fastest::new(&Powers::new(modulus, degree)) }
+        Self {
+            modulus,
+            degree,
+            twiddles: Source::new(&Powers::new(modulus, degree)),
+            arithmetic: PhantomData,
+        }
+    }
+
+    /// The same passes in another arithmetic, whose scale and offset the caller must undo.
+    pub(super) fn convert<A: Arithmetic<W>>(self) -> Ntt<W, Source<W>, A> {
+        let Self { modulus, degree, mut twiddles, .. } = self;
+        twiddles.convert(|w| A::ready(&modulus, w));
+        Ntt { modulus, degree, twiddles, arithmetic: PhantomData }
     }
 }
 
 impl<W: Word> Ntt<W, Powers<W>> {
     /// Gives the same results, with more arithmetic and no heap.
     pub fn without_table(modulus: Modulus<W>, degree: usize) -> Self {
-        Self { modulus, degree, twiddles: Powers::new(modulus, degree) }
+        Self { modulus, degree, twiddles: Powers::new(modulus, degree), arithmetic: PhantomData }
     }
 }
 
-impl<W: Word, T: Twiddles<W>> Ntt<W, T> {
+impl<W: Word, T: Twiddles<W>, A: Arithmetic<W>> Ntt<W, T, A> {
     /// The transforms' modulus.
     pub fn modulus(&self) -> Modulus<W> {
         self.modulus
@@ -110,7 +125,7 @@ impl<W: Word, T: Twiddles<W>> Ntt<W, T> {
             let w = self.twiddles.across(blocks + D::place(at, blocks));
             let (low, high) = block.split_at_mut(half);
             for (x, y) in low.iter_mut().zip(high) {
-                [*x, *y] = D::butterfly(&modulus, Lanes::new(*x), Lanes::new(*y), *reread(&w))
+                [*x, *y] = D::two::<W, A>(&modulus, [Lanes::new(*x), Lanes::new(*y)], *A::hold(&w))
                     .map(Lanes::words);
             }
         }
@@ -130,7 +145,8 @@ impl<W: Word, T: Twiddles<W>> Ntt<W, T> {
             let ((a, b), (c, d)) = (low.split_at_mut(quarter), high.split_at_mut(quarter));
             for i in 0..quarter {
                 let x = [a[i], b[i], c[i], d[i]].map(Lanes::new);
-                [a[i], b[i], c[i], d[i]] = D::four(&modulus, x, reread(&w)).map(Lanes::words);
+                [a[i], b[i], c[i], d[i]] =
+                    D::four::<W, A>(&modulus, x, A::hold(&w)).map(Lanes::words);
             }
         }
     }
@@ -141,7 +157,7 @@ impl<W: Word, T: Twiddles<W>> Ntt<W, T> {
         for (at, square) in vectors.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             let w = self.twiddles.within(D::place(at, squares));
             let x = Lanes::transpose(from_fn(|row| Lanes::new(square[D::place(row, 4)])));
-            let x = Lanes::transpose(D::four(&modulus, x, &w));
+            let x = Lanes::transpose(D::four::<W, A>(&modulus, x, &w));
             *square = from_fn(|row| x[D::place(row, 4)].words());
         }
     }
@@ -178,7 +194,7 @@ impl<W: Word, T: Twiddles<W>> Ntt<W, T> {
         let row = |at: usize| Lanes::new(vectors[SQUARE_ROWS[at] * (vectors.len() / 8) + square]);
         let [mut low, mut high] = [[w.value; 4]; 2];
         for at in 0..4 {
-            [low[at], high[at]] = Inverse::butterfly(&self.modulus, row(at), row(4 + at), *w);
+            [low[at], high[at]] = A::inverse(&self.modulus, row(at), row(4 + at), *w);
         }
         [Lanes::transpose(low), Lanes::transpose(high)]
     }
@@ -190,14 +206,17 @@ const SQUARE_ROWS: [usize; 8] = [0, 2, 1, 3, 4, 6, 5, 7];
 trait Direction {
     /// The place, among a layer's `count` twiddles, of the one for block `at`.
     fn place(at: usize, count: usize) -> usize;
-    fn butterfly<W: Word>(
+    fn two<W: Word, A: Arithmetic<W>>(
         m: &Modulus<W>,
-        x: W::Lanes,
-        y: W::Lanes,
+        x: [W::Lanes; 2],
         w: Factor<W::Lanes>,
     ) -> [W::Lanes; 2];
     /// Two layers on four vectors.
-    fn four<W: Word>(m: &Modulus<W>, x: [W::Lanes; 4], w: &Trio<W>) -> [W::Lanes; 4];
+    fn four<W: Word, A: Arithmetic<W>>(
+        m: &Modulus<W>,
+        x: [W::Lanes; 4],
+        w: &Trio<W>,
+    ) -> [W::Lanes; 4];
 }
 
 struct Forward;
@@ -208,22 +227,23 @@ impl Direction for Forward {
         at
     }
 
-    /// Cooley–Tukey. Inputs below 4q give x < 2q and y < 2q, so both outputs are below 4q.
     #[inline(always)]
-    fn butterfly<W: Word>(
+    fn two<W: Word, A: Arithmetic<W>>(
         m: &Modulus<W>,
-        x: W::Lanes,
-        y: W::Lanes,
+        [x, y]: [W::Lanes; 2],
         w: Factor<W::Lanes>,
     ) -> [W::Lanes; 2] {
-        let (x, y) = (x.fold(m.twice), m.mul(y, w));
-        [x + y, x + m.twice - y]
+        A::forward(m, x, y, w)
     }
 
     #[inline(always)]
-    fn four<W: Word>(m: &Modulus<W>, [a, b, c, d]: [W::Lanes; 4], w: &Trio<W>) -> [W::Lanes; 4] {
-        let ([a, c], [b, d]) = (Self::butterfly(m, a, c, w[0]), Self::butterfly(m, b, d, w[0]));
-        let ([a, b], [c, d]) = (Self::butterfly(m, a, b, w[1]), Self::butterfly(m, c, d, w[2]));
+    fn four<W: Word, A: Arithmetic<W>>(
+        m: &Modulus<W>,
+        [a, b, c, d]: [W::Lanes; 4],
+        w: &Trio<W>,
+    ) -> [W::Lanes; 4] {
+        let ([a, c], [b, d]) = (A::forward(m, a, c, w[0]), A::forward(m, b, d, w[0]));
+        let ([a, b], [c, d]) = (A::forward(m, a, b, w[1]), A::forward(m, c, d, w[2]));
         [a, b, c, d]
     }
 }
@@ -236,21 +256,23 @@ impl Direction for Inverse {
         count - 1 - at
     }
 
-    /// Gentleman–Sande. Inputs below 2q give a sum and a difference below 4q, and outputs below 2q.
     #[inline(always)]
-    fn butterfly<W: Word>(
+    fn two<W: Word, A: Arithmetic<W>>(
         m: &Modulus<W>,
-        x: W::Lanes,
-        y: W::Lanes,
+        [x, y]: [W::Lanes; 2],
         w: Factor<W::Lanes>,
     ) -> [W::Lanes; 2] {
-        [(x + y).fold(m.twice), m.mul(y + m.twice - x, w)]
+        A::inverse(m, x, y, w)
     }
 
     #[inline(always)]
-    fn four<W: Word>(m: &Modulus<W>, [a, b, c, d]: [W::Lanes; 4], w: &Trio<W>) -> [W::Lanes; 4] {
-        let ([a, b], [c, d]) = (Self::butterfly(m, a, b, w[2]), Self::butterfly(m, c, d, w[1]));
-        let ([a, c], [b, d]) = (Self::butterfly(m, a, c, w[0]), Self::butterfly(m, b, d, w[0]));
+    fn four<W: Word, A: Arithmetic<W>>(
+        m: &Modulus<W>,
+        [a, b, c, d]: [W::Lanes; 4],
+        w: &Trio<W>,
+    ) -> [W::Lanes; 4] {
+        let ([a, b], [c, d]) = (A::inverse(m, a, b, w[2]), A::inverse(m, c, d, w[1]));
+        let ([a, c], [b, d]) = (A::inverse(m, a, c, w[0]), A::inverse(m, b, d, w[0]));
         [a, b, c, d]
     }
 }

@@ -8,6 +8,7 @@ use super::lanes::Lanes;
 use super::{Factor, Modulus, Word};
 
 /// The smallest primitive 2N-th root of unity.
+#[inline(never)]
 pub fn smallest_root<W: Word>(modulus: &Modulus<W>, degree: usize) -> u64 {
     let (q, n) = (modulus.prime(), degree as u64);
     let some = (2..q)
@@ -91,10 +92,18 @@ impl<W: Word> Table<W> {
     pub(super) fn new(powers: &Powers<W>) -> Self {
         let mut across = Vec::with_capacity(powers.degree / 4);
         for first in (0..powers.degree / 4).step_by(4) {
-            let Factor { value, quotient } = powers.four(first, 1);
-            across.extend(from_fn::<_, 4, _>(|lane| [value.words()[lane], quotient.words()[lane]]));
+            across.extend(pairs(powers.four(first, 1)));
         }
         Self { across, within: (0..powers.degree / 16).map(|at| powers.within(at)).collect() }
+    }
+
+    /// Gives every twiddle another form.
+    pub(super) fn convert(&mut self, form: impl Fn(Factor<W::Lanes>) -> Factor<W::Lanes>) {
+        self.within.as_flattened_mut().iter_mut().for_each(|w| *w = form(*w));
+        for four in self.across.as_chunks_mut::<4>().0 {
+            let [value, quotient] = from_fn(|part| Lanes::new(from_fn(|lane| four[lane][part])));
+            *four = pairs(form(Factor { value, quotient }));
+        }
     }
 }
 
@@ -112,9 +121,14 @@ impl<W: Word> Twiddles<W> for Table<W> {
     }
 }
 
-/// The fastest source that this build has.
 #[cfg(feature = "alloc")]
-pub type Fastest<W> = Table<W>;
-/// The fastest source that this build has.
+fn pairs<L: Lanes>(Factor { value, quotient }: Factor<L>) -> [[L::Word; 2]; 4] {
+    from_fn(|lane| [value.words()[lane], quotient.words()[lane]])
+}
+
+/// The best source that this build has.
+#[cfg(feature = "alloc")]
+pub type Source<W> = Table<W>;
+/// The best source that this build has.
 #[cfg(not(feature = "alloc"))]
-pub type Fastest<W> = Powers<W>;
+pub type Source<W> = Powers<W>;

@@ -1,3 +1,4 @@
+use super::arithmetic::{Arithmetic, ByHalves, Exact};
 use super::lanes::{Lanes, Portable, U32x4};
 
 /// An unsigned machine word that holds a residue. All arithmetic wraps.
@@ -8,6 +9,8 @@ pub trait Word:
     const BITS: u32;
     /// The fastest four-lane vector of this word.
     type Lanes: Lanes<Word = Self>;
+    /// The fastest way to multiply many of them.
+    type Fastest: Arithmetic<Self>;
 
     /// The low bits of `value`.
     fn truncate(value: u64) -> Self;
@@ -18,6 +21,7 @@ pub trait Word:
 impl Word for u32 {
     const BITS: u32 = 32;
     type Lanes = U32x4;
+    type Fastest = ByHalves;
 
     #[inline(always)]
     fn truncate(value: u64) -> Self {
@@ -33,6 +37,7 @@ impl Word for u32 {
 impl Word for u64 {
     const BITS: u32 = 64;
     type Lanes = Portable<u64>;
+    type Fastest = Exact;
 
     #[inline(always)]
     fn truncate(value: u64) -> Self {

@@ -47,6 +47,7 @@ impl KeyPlace {
     }
 
     /// The place of the piece with this index.
+    #[inline(never)]
     pub fn of(preset: &Preset, index: usize) -> Result<Self> {
         let (keys, rest) = (EvaluationKey::all(preset).count(), index / preset.digits);
         let (key, digit, limb) = match Self::count(preset).saturating_sub(index) {

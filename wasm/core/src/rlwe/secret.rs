@@ -39,6 +39,7 @@ impl SecretKey {
 
     /// The public seed of every key's `a`.
     #[cfg(feature = "alloc")]
+    #[inline(never)]
     pub(super) fn public_seed(&self) -> Seed {
         let mut words = [0; Stream::BATCH];
         self.stream(Purpose::KeySeed, 0).fill(0, &mut words);
@@ -50,6 +51,7 @@ impl SecretKey {
     }
 
     /// Writes a secret's NTT form into `words`.
+    #[inline(never)]
     pub(crate) fn evaluations<'a, W: Word>(
         &self,
         secret: Secret,
@@ -75,6 +77,7 @@ impl fmt::Debug for SecretKey {
 }
 
 /// The NTT form of a polynomial with small signed coefficients.
+#[inline(never)]
 pub(crate) fn transform_small<'a, W: Word>(
     ntt: &Ntt<W, impl Twiddles<W>>,
     signed: &'a mut [W],

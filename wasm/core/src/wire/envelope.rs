@@ -47,6 +47,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Checks the magic number and the version, and gives the kind.
+    #[inline(never)]
     pub fn kind(&mut self) -> Result<Kind> {
         ensure(self.array()? == MAGIC, Error::Magic)?;
         let &[version, kind] = self.array()?;
@@ -68,6 +69,7 @@ impl<'a> Reader<'a> {
         ensure(self.0.is_empty(), Error::Oversized)
     }
 
+    #[inline(never)]
     pub(crate) fn expect(&mut self, kind: Kind, preset: &Preset) -> Result<()> {
         ensure(self.kind()? == kind, Error::Kind)?;
         ensure(self.array()? == &[preset.id], Error::Preset)

@@ -231,6 +231,7 @@ impl<'a> PublicKey<'a> {
 }
 
 /// Writes a header, after which `body` bytes will follow.
+#[inline(never)]
 pub(crate) fn begin(
     sink: &mut dyn Sink,
     kind: Kind,
@@ -245,6 +246,7 @@ pub(crate) fn begin(
 }
 
 /// The counter and the sample count, with which ciphertexts and replies both start.
+#[inline(never)]
 fn read_start(kind: Kind, preset: &Preset, reader: &mut Reader) -> Result<(u64, usize)> {
     reader.expect(kind, preset)?;
     let counter = u64::from_le_bytes(*reader.array()?);

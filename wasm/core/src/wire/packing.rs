@@ -1,10 +1,11 @@
 //! Values of any width up to 60 bits, end to end, least significant bit first.
 
 use core::array::from_fn;
+use core::ops::RangeInclusive;
 
 use super::Sink;
 use crate::ring::Word;
-use crate::ring::lanes::{Lanes, RUN, U32x4};
+use crate::ring::lanes::{Lanes, RUN, U32x4, reread};
 
 /// A run of packed values inside a message.
 #[derive(Debug, Clone, Copy)]
@@ -25,15 +26,13 @@ impl Packed<'_> {
     /// Appends values below 2^bits, padded with zeros to a whole byte.
     #[inline(never)]
     pub fn append<W: Word>(sink: &mut dyn Sink, bits: u32, values: &[W]) {
-        // Values are narrower than their words, which leaves room for the last whole-word stores.
-        let mut buffer = [W::default(); RUN];
+        // With room for the last whole-word store.
+        let mut buffer = [W::default(); RUN + 2];
         let bytes = bytemuck::cast_slice_mut(&mut buffer);
         for run in values.chunks(RUN) {
-            match bits {
-                ..=15 => pack::<W, 4>(bits, run, bytes),
-                16..=30 => pack::<W, 2>(bits, run, bytes),
-                _ => pack::<W, 1>(bits, run, bytes),
-            }
+            let done =
+                if NARROW.contains(&bits) { pack_narrow(run, bits as usize, bytes) } else { 0 };
+            pack(&run[done..], bits, &mut bytes[done / 8 * bits as usize..]);
             sink.write(&bytes[..Self::size(bits, run.len())]);
         }
     }
@@ -45,7 +44,7 @@ impl Packed<'_> {
         assert!(position.is_multiple_of(8) && out.len().is_multiple_of(8));
         let bits = self.bits as usize;
         let bytes = self.bytes.get(position / 8 * bits..).unwrap_or_default();
-        let done = if bits <= NARROW { unpack_narrow(bytes, bits, out) } else { 0 };
+        let done = if NARROW.contains(&self.bits) { unpack_narrow(bytes, bits, out) } else { 0 };
         for (at, word) in out.iter_mut().enumerate().skip(done) {
             let tail = bytes.get(at * bits / 8..).unwrap_or_default();
             let window = tail
@@ -67,6 +66,7 @@ impl Packed<'_> {
     }
 
     /// As [`Self::read_turns`], with each value at the bottom of its word.
+    #[inline(never)]
     pub fn read<W: Word>(&self, position: usize, out: &mut [W]) {
         self.read_turns(position, out);
         out.iter_mut()
@@ -74,48 +74,96 @@ impl Packed<'_> {
     }
 }
 
-/// The widest value that lies within four bytes wherever it starts.
-const NARROW: usize = 25;
+/// The widths that go by vectors. Such a value lies within four bytes wherever it starts, and
+/// shares a byte only with its neighbours.
+const NARROW: RangeInclusive<u32> = 8..=25;
 
-/// Unpacks by vectors for as long as whole loads fit, and gives the number of values done.
-/// Eight values fill `bits` bytes, so two patterns of bytes and shifts serve throughout.
+/// For each byte of a vector, the byte of another that it takes.
+type Pattern = [[u8; 4]; 4];
+
+/// Where eight values lie in the `bits` bytes that they fill, as two vectors of four.
+struct Eight {
+    /// The byte at which the second vector starts.
+    middle: usize,
+    /// For each value, the bit at which it starts, from its vector's first byte.
+    offsets: [[usize; 4]; 2],
+}
+
+impl Eight {
+    fn new(bits: usize) -> Self {
+        let offsets = from_fn(|half| from_fn(|lane| lane * bits + half * (4 * bits % 8)));
+        Self { middle: (bits / 2).min(16), offsets }
+    }
+}
+
+/// Unpacks for as long as whole loads fit, and gives the number of values done.
 fn unpack_narrow<W: Word>(bytes: &[u8], bits: usize, out: &mut [W]) -> usize {
-    let [low, high] = [0, 4].map(|first| {
-        let start = first * bits / 8;
-        let offsets: [usize; 4] = from_fn(|lane| (first + lane) * bits - 8 * start);
+    let Eight { middle, offsets } = Eight::new(bits);
+    let halves: [(Pattern, _); 2] = offsets.map(|offsets| {
         let pattern = offsets.map(|offset| from_fn(|byte| (offset / 8 + byte) as u8));
-        (start, pattern, U32x4::new(offsets.map(|offset| 1 << (32 - bits - offset % 8))))
+        (pattern, U32x4::new(offsets.map(|offset| 1 << (32 - bits - offset % 8))))
     });
-    let top = U32x4::splat(u32::MAX << (32 - bits));
+    let (halves, top) = (*reread(&halves), U32x4::splat(u32::MAX << (32 - bits)));
     let mut done = 0;
     for (window, eight) in bytes.windows(32).step_by(bits).zip(out.as_chunks_mut::<8>().0) {
-        for ((start, pattern, lift), four) in
-            [low, high].into_iter().zip(eight.as_chunks_mut::<4>().0)
-        {
-            let sixteen = window[start.min(16)..].first_chunk().expect("a window is 32 bytes");
+        for (half, four) in eight.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let sixteen = window[half * middle..].first_chunk().expect("a window is 32 bytes");
+            let (pattern, lift) = halves[half];
             let turns = ((U32x4::pick(sixteen, pattern) * lift) & top).words();
-            *four = turns.map(|turn| W::truncate(u64::from(turn) << (W::BITS - 32)));
+            *four = from_fn(|lane| W::truncate(u64::from(turns[lane]) << (W::BITS - 32)));
         }
         done += 8;
     }
     done
 }
 
-/// Merges `GROUP` values at a time, so that the serial part of packing runs less often.
-fn pack<W: Word, const GROUP: usize>(bits: u32, values: &[W], out: &mut [u8]) {
-    let merge =
-        |group: &[W]| group.iter().rev().fold(0, |merged, &value| merged << bits | value.into());
-    let (groups, rest) = values.as_chunks::<GROUP>();
-    let (words, width) = (out.as_chunks_mut::<8>().0, bits * GROUP as u32);
+/// Packs whole eights, and gives the number of values done. Each value is shifted to its place in
+/// a byte; then the even ones and the odd ones move to their bytes apart, since they may share one.
+fn pack_narrow<W: Word>(values: &[W], bits: usize, out: &mut [u8]) -> usize {
+    let Eight { middle, offsets } = Eight::new(bits);
+    let [even, odd, next_even, next_odd, carry] = *reread(&placements(bits));
+    let lifts =
+        *reread(&offsets.map(|offsets| U32x4::new(offsets.map(|offset| 1 << (offset % 8)))));
+    let eights = values.as_chunks::<8>().0;
+    for (at, eight) in eights.iter().enumerate() {
+        let [low, high]: [[u8; 16]; 2] = from_fn(|half| {
+            let four = U32x4::new(from_fn(|lane| eight[4 * half + lane].into() as u32));
+            bytemuck::cast((four * lifts[half]).words())
+        });
+        let first = U32x4::pick(&low, even) ^ U32x4::pick(&low, odd);
+        let second =
+            U32x4::pick(&high, next_even) ^ U32x4::pick(&high, next_odd) ^ U32x4::pick(&low, carry);
+        let window = &mut out[at * bits..][..32];
+        window[..16].copy_from_slice(bytemuck::bytes_of(&first.words()));
+        window[middle..][..16].copy_from_slice(bytemuck::bytes_of(&second.words()));
+    }
+    8 * eights.len()
+}
+
+/// The patterns of each vector's even and odd values, then of the byte that the two may share.
+#[inline(never)]
+fn placements(bits: usize) -> [Pattern; 5] {
+    let (mut patterns, offsets) = ([[u8::MAX; 16]; 5], Eight::new(bits).offsets);
+    for (value, &offset) in offsets.as_flattened().iter().enumerate() {
+        for byte in 0..(offset % 8 + bits).div_ceil(8) {
+            patterns[value / 4 * 2 + value % 2][offset / 8 + byte] = (value % 4 * 4 + byte) as u8;
+        }
+    }
+    patterns[4][0] = patterns[1][bits / 2];
+    bytemuck::cast(patterns)
+}
+
+fn pack<W: Word>(values: &[W], bits: u32, out: &mut [u8]) {
+    let words = out.as_chunks_mut::<8>().0;
     let (mut at, mut pending, mut filled) = (0, 0u64, 0);
-    groups.iter().map(|group| merge(group)).chain([merge(rest)]).for_each(|merged| {
-        pending |= merged << filled;
-        filled += width;
+    for &value in values {
+        pending |= value.into() << filled;
+        filled += bits;
         if filled >= 64 {
             words[at] = pending.to_le_bytes();
             (at, filled) = (at + 1, filled - 64);
-            pending = merged >> (width - filled);
+            pending = value.into() >> (bits - filled);
         }
-    });
+    }
     words[at] = pending.to_le_bytes();
 }

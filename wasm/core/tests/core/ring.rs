@@ -1,3 +1,4 @@
+use veilcast_core::deflation::Lane;
 use veilcast_core::preset::{DEEP, VIDEO};
 use veilcast_core::ring::lanes::Lanes;
 use veilcast_core::ring::*;
@@ -65,6 +66,42 @@ fn products_match_the_schoolbook() {
     for n in [16, 32, 64, 128] {
         check_product::<u32>(VIDEO.wire_prime, n, &mut rng);
         check_product::<u64>(DEEP.wire_prime, n, &mut rng);
+    }
+}
+
+fn check_convolver<W: Word>(q: u64, n: usize, rng: &mut fastrand::Rng) {
+    let modulus = Modulus::<W>::new(q);
+    let words = |p: &[i64]| p.iter().map(|&c| W::truncate(c as u64)).collect::<Vec<_>>();
+    // Residues with extreme halves strain the bounds of the arithmetic.
+    let edges = [0, 1, 0x7fff, 0x8000, q / 2, q / 2 + 1, q - 0x8001, q - 1];
+    let mut draw = |_| (if rng.bool() { edges[rng.usize(..8)] } else { rng.u64(..q) }) as i64;
+    let [kept, given]: [Vec<_>; 2] = [0; 2].map(|_| (0..n).map(&mut draw).collect());
+    let reduced = |p: Vec<i64>| p.iter().map(|c| c.rem_euclid(q as i64)).collect::<Vec<_>>();
+    let interpolated = |p: &[i64]| {
+        reduced(reference::interpolate(&p.iter().map(|&c| c as u64).collect::<Vec<_>>(), q))
+    };
+    for (form, dense) in
+        [(Form::Coefficients, given.clone()), (Form::Evaluations, interpolated(&given))]
+    {
+        let want = reference::times(&dense, &interpolated(&kept));
+        for (lane, order) in [(Lane::Live, Order::Natural), (Lane::Boot, Order::HalvesReversed)] {
+            let mut got = words(&given);
+            Convolver::new(Ntt::new(modulus, n), Evaluations(&mut words(&kept)), form, order)
+                .apply(&mut got);
+            for (at, got) in got.into_iter().map(W::into).enumerate() {
+                let want = want[reference::coefficient_of(lane, at, n)].rem_euclid(q.into());
+                assert!(got < 2 * q && got % q == want as u64, "{form:?}, {order:?}, {at} of {n}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_convolver_matches_the_schoolbook_in_every_form_and_order() {
+    let mut rng = fastrand::Rng::with_seed(5);
+    for n in [64, 128, 512, 1024].repeat(4) {
+        check_convolver::<u32>(VIDEO.wire_prime, n, &mut rng);
+        check_convolver::<u64>(DEEP.wire_prime, n.min(128), &mut rng);
     }
 }
 

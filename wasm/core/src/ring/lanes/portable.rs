@@ -93,10 +93,19 @@ impl Portable<u32> {
         Self(self.0.map(|word| word.rotate_left(BITS)))
     }
 
-    /// Builds each lane from four of the bytes, least significant first.
+    /// Builds each lane from four of the bytes, least significant first. One past the end is 0.
     #[inline(always)]
     pub fn pick(bytes: &[u8; 16], pattern: [[u8; 4]; 4]) -> Self {
-        Self(pattern.map(|lane| u32::from_le_bytes(lane.map(|at| bytes[usize::from(at)]))))
+        Self(pattern.map(|lane| {
+            u32::from_le_bytes(lane.map(|at| *bytes.get(usize::from(at)).unwrap_or(&0)))
+        }))
+    }
+
+    /// The sum of the products of each lane's signed 16-bit halves.
+    #[inline(always)]
+    pub fn dot_halves(self, other: Self) -> Self {
+        let product = |a: u64, b: u64| i32::from(a as i16) * i32::from(b as i16);
+        self.zip(other, |a, b| (product(a, b) + product(a >> 16, b >> 16)) as u64)
     }
 
     /// Replaces each byte with the number of its ones.

@@ -90,10 +90,16 @@ impl U32x4 {
         })
     }
 
-    /// Builds each lane from four of the bytes, least significant first.
+    /// Builds each lane from four of the bytes, least significant first. One past the end is 0.
     #[inline(always)]
     pub fn pick(bytes: &[u8; 16], pattern: [[u8; 4]; 4]) -> Self {
         Self(u8x16_swizzle(bytemuck::cast(*bytes), bytemuck::cast(pattern)))
+    }
+
+    /// The sum of the products of each lane's signed 16-bit halves.
+    #[inline(always)]
+    pub fn dot_halves(self, other: Self) -> Self {
+        Self(i32x4_dot_i16x8(self.0, other.0))
     }
 
     /// Replaces each byte with the number of its ones.
