@@ -1,4 +1,3 @@
-import type { Backend } from "veilcast";
 import { findAdapter } from "../adapter.ts";
 import { byId, setText } from "../view/dom.ts";
 import { type Candidate, Card } from "./card.ts";
@@ -62,7 +61,8 @@ export class Panel {
 }
 
 async function webGpu(): Promise<Candidate> {
-  const [backend, adapter] = ["webgpu" as Backend, await findAdapter()];
+  const backend = "webgpu";
+  const adapter = await findAdapter();
   if ("missing" in adapter) {
     return { backend, about: `Unavailable. ${adapter.missing}`, available: false };
   }

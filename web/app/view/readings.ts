@@ -26,7 +26,7 @@ let adapterNote: string | undefined;
 
 /** The backend at work now, which is not the one asked for if that has failed. */
 export function showBackend(info: Info | undefined): void {
-  const backend: string = info?.backend ?? UNMEASURED;
+  const backend = info?.backend ?? UNMEASURED;
   if (backend === "webgpu" && adapterNote === undefined) {
     adapterNote = "";
     void findAdapter().then((adapter) => {

@@ -15,7 +15,7 @@ export function showServerNotice(
   controls: SettingsControls,
   reconnect: () => void,
 ): void {
-  const code: string = error instanceof VeilcastError ? error.code : "";
+  const code = error instanceof VeilcastError ? error.code : "";
   const message = error instanceof Error ? error.message : String(error);
   byId("server-notice").dataset.code = code;
   if (phase === "lost") {
