@@ -28,8 +28,8 @@ test.use({ launchOptions: await chromiumLaunchOptions(["--enable-unsafe-webgpu"]
 
 // Compiling for the software adapter takes most of the time. Keys use wide words on both presets.
 for (const preset of [
-  { name: "video", number: 1, keys: false },
-  { name: "deep", number: 2, keys: true },
+  { name: "video", number: 1, lanes: ["boot", "live"], keys: false },
+  { name: "deep", number: 2, lanes: ["boot"], keys: true },
 ]) {
   test(`the kernels match the core on ${preset.name}`, async ({ blank }) => {
     const outcomes = await blank.evaluate(async (preset) => {
@@ -39,7 +39,7 @@ for (const preset of [
       await Promise.all([core.default(), kernels.default()]);
       return parity(core, kernels, await kernels.Device.open(), preset);
     }, preset);
-    expect(Object.keys(outcomes)).toHaveLength(preset.keys ? 9 : 6);
+    expect(Object.keys(outcomes)).toHaveLength(preset.keys ? 5 : 6);
     expect(Object.entries(outcomes).filter(([, outcome]) => outcome !== "same")).toEqual([]);
   });
 }

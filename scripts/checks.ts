@@ -3,7 +3,7 @@ import { type Environment, run } from "./run.ts";
 import { pathWith } from "./tools/path.ts";
 import { pythonToolsFolder } from "./tools/python.ts";
 import { firmwareEnvironment, rustEnvironment } from "./tools/rust.ts";
-import { softwareGpuEnvironment } from "./tools/software-gpu.ts";
+import { lavapipeEnvironment, swiftShaderEnvironment } from "./tools/software-gpu.ts";
 
 export interface Check {
   /** Whether the check reads dist/. */
@@ -29,7 +29,7 @@ const FIRMWARE =
   "--target thumbv6m-none-eabi -Zbuild-std=core --target-dir target/edge";
 
 async function rustWithGpu(): Promise<Environment> {
-  return { ...(await rustEnvironment()), ...(await softwareGpuEnvironment()) };
+  return { ...(await rustEnvironment()), ...(await lavapipeEnvironment()) };
 }
 
 /** Everything that `npm test` runs, quickest first. */
@@ -60,7 +60,7 @@ export const CHECKS: Record<string, Check> = {
   cargo: { setUp: rustWithGpu, commands: ["cargo test --workspace --locked --quiet"] },
   quick: {
     needsBuild: true,
-    setUp: softwareGpuEnvironment,
+    setUp: swiftShaderEnvironment,
     commands: ["vitest run --project quick"],
   },
   pytest: { needsBuild: true, setUp: pythonTools, commands: ["pytest"] },

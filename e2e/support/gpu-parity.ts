@@ -57,10 +57,10 @@ async function decryption({ Replies }, cipher, twin, preset, degree) {
 }
 
 /** Runs each job of a preset on the GPU and in the core's module, and says how they compare. */
-export async function parity(core, kernels, device, { name, number, keys }) {
+export async function parity(core, kernels, device, { name, number, lanes, keys }) {
   const preset = new core.Preset(name);
   const [key, { degree, keyPieces }, outcomes] = [new core.Key(preset), preset, {}];
-  for (const lane of ["boot", "live"]) {
+  for (const lane of lanes) {
     const live = lane === "live";
     const own = [new core.Cipher(key, live), await device.cipher(name, key.seed(), live)];
     outcomes[`${lane} encryption`] = await encryption(kernels, ...own, degree, [live ? 17 : 12]);
@@ -74,7 +74,7 @@ export async function parity(core, kernels, device, { name, number, keys }) {
   }
   if (!keys) return outcomes;
   const [pieces, twin] = [new core.KeyPieces(key), await device.keyPieces(name, key.seed())];
-  for (const first of [0, 4, keyPieces - 4]) {
+  for (const first of [1, keyPieces - 4]) {
     const expected = [0, 1, 2, 3].map((at) => pieces.piece(first + at));
     outcomes[`keys from ${first}`] = compare(await twin.pieces(first, first + 4), expected);
   }

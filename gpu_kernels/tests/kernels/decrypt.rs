@@ -1,12 +1,12 @@
 use fastrand::Rng;
 use veilcast_core::deflation::{self as core, Decoding, Lane};
-use veilcast_core::preset::{DEEP, Preset, VIDEO};
+use veilcast_core::preset::Preset;
 use veilcast_core::ring::Word;
 use veilcast_core::rlwe::SecretKey;
 use veilcast_core::wire::{Kind, Packed, Reply, envelope};
 use veilcast_kernels::{Decryptor, Form, Gpu};
 
-use crate::support::{assert_same, edge_counts, on_gpu, seed};
+use crate::support::{assert_same, edge_counts, seed};
 
 /// Any bytes make a reply, as they could from a dishonest server.
 fn reply(preset: &Preset, count: usize, bits: [u32; 2], byte: impl FnMut() -> u8) -> Vec<u8> {
@@ -16,7 +16,7 @@ fn reply(preset: &Preset, count: usize, bits: [u32; 2], byte: impl FnMut() -> u8
     header.into_iter().chain(std::iter::repeat_with(byte).take(body)).collect()
 }
 
-async fn check<W: Word>(gpu: &Gpu, rng: &mut Rng, preset: &'static Preset) {
+pub async fn replies<W: Word>(gpu: &Gpu, rng: &mut Rng, preset: &'static Preset) {
     let (key, degree, finest) = (seed(rng), preset.degree(), preset.finest_rounding);
     let mut messages = vec![
         reply(preset, degree, [finest; 2], || 0xff),
@@ -56,12 +56,4 @@ async fn check<W: Word>(gpu: &Gpu, rng: &mut Rng, preset: &'static Preset) {
         let refusal = decryptor.decrypt(&[(&messages[0][..100], Form::Turns(0))]).err().unwrap();
         assert_eq!(refusal.to_string(), "the data is truncated");
     }
-}
-
-#[test]
-fn any_reply_decrypts_as_the_core_does() {
-    on_gpu(async |gpu, rng| {
-        check::<u32>(gpu, rng, &VIDEO).await;
-        check::<u64>(gpu, rng, &DEEP).await;
-    });
 }

@@ -1,12 +1,12 @@
 use fastrand::Rng;
 use veilcast_core::deflation::{self as core, Lane};
-use veilcast_core::preset::{DEEP, Preset, VIDEO};
+use veilcast_core::preset::{Preset, VIDEO};
 use veilcast_core::ring::Word;
 use veilcast_core::rlwe::SecretKey;
 use veilcast_core::wire::PublicKey;
 use veilcast_kernels::{Encryptor, Error, Gpu, MAX_COEFFICIENTS, Plain, Position, PublicEncryptor};
 
-use crate::support::{assert_same, edge_counts, on_gpu, seed};
+use crate::support::{assert_same, edge_counts, seed};
 
 /// A batch from here carries into the counter's high word.
 const COUNTER: u64 = (1 << 32) - 2;
@@ -39,7 +39,7 @@ impl Values {
     }
 }
 
-async fn seeded<W: Word>(gpu: &Gpu, rng: &mut Rng, preset: &'static Preset, widths: &[u32]) {
+pub async fn seeded<W: Word>(gpu: &Gpu, rng: &mut Rng, preset: &'static Preset, widths: &[u32]) {
     let (key, seeds, values) =
         (seed(rng), [seed(rng), seed(rng)], Values::new(rng, preset.degree()));
     for lane in [Lane::Boot, Lane::Live] {
@@ -65,7 +65,12 @@ async fn seeded<W: Word>(gpu: &Gpu, rng: &mut Rng, preset: &'static Preset, widt
     }
 }
 
-async fn public<W: Word>(gpu: &Gpu, rng: &mut Rng, preset: &'static Preset, widths: &[[u32; 2]]) {
+pub async fn public<W: Word>(
+    gpu: &Gpu,
+    rng: &mut Rng,
+    preset: &'static Preset,
+    widths: &[[u32; 2]],
+) {
     let message = SecretKey::new(preset, &seed(rng)).public_key::<W>();
     let key = PublicKey::parse(&message).unwrap();
     let (seeds, values) = ([*key.seed, seed(rng)], Values::new(rng, preset.degree()));
@@ -91,50 +96,29 @@ async fn public<W: Word>(gpu: &Gpu, rng: &mut Rng, preset: &'static Preset, widt
     }
 }
 
-#[test]
-fn seeded_ciphertexts_match_the_core() {
-    on_gpu(async |gpu, rng| {
-        seeded::<u32>(gpu, rng, &VIDEO, &[1, 12, 17, VIDEO.finest_rounding]).await;
-        seeded::<u64>(gpu, rng, &DEEP, &[7, DEEP.finest_rounding]).await;
-    });
-}
+/// It ends by destroying the device.
+pub async fn failures(gpu: &Gpu, rng: &mut Rng) {
+    let mut encryptor = Encryptor::new(gpu, &VIDEO, &seed(rng), Lane::Live).await.unwrap();
+    let (seeds, turns) = ([seed(rng), seed(rng)], vec![0; VIDEO.degree() + 1]);
+    let one = [Plain::Turns(&turns[..1])];
+    let mut encrypt = |counter, plains: &[Plain], bits| {
+        encryptor.encrypt(Position { seeds: &seeds, counter }, plains, bits)
+    };
+    let refusals = [
+        (encrypt(0, &one, 0), "the bit width"),
+        (encrypt(0, &one, VIDEO.finest_rounding + 1), "the bit width"),
+        (encrypt(0, &[Plain::Turns(&[])], 12), "the sample count"),
+        (encrypt(0, &[Plain::Turns(&turns)], 12), "the sample count"),
+        (encrypt(u64::MAX, &one, 12), "the counter"),
+        (encrypt(0, &[], 12), "the batch's size"),
+        (encrypt(0, &one.repeat(MAX_COEFFICIENTS / VIDEO.degree() + 1), 12), "the batch's size"),
+    ];
+    for (result, what) in refusals {
+        assert_eq!(result.err().unwrap().to_string(), format!("{what} is out of range"));
+    }
 
-#[test]
-fn public_key_ciphertexts_match_the_core() {
-    on_gpu(async |gpu, rng| {
-        public::<u32>(gpu, rng, &VIDEO, &[[12, 16], [23, 1]]).await;
-        public::<u64>(gpu, rng, &DEEP, &[[12, 16]]).await;
-    });
-}
-
-#[test]
-fn what_the_core_refuses_is_refused_and_a_lost_device_gives_no_bytes() {
-    on_gpu(async |gpu, rng| {
-        let mut encryptor = Encryptor::new(gpu, &VIDEO, &seed(rng), Lane::Live).await.unwrap();
-        let (seeds, turns) = ([seed(rng), seed(rng)], vec![0; VIDEO.degree() + 1]);
-        let one = [Plain::Turns(&turns[..1])];
-        let mut encrypt = |counter, plains: &[Plain], bits| {
-            encryptor.encrypt(Position { seeds: &seeds, counter }, plains, bits)
-        };
-        let refusals = [
-            (encrypt(0, &one, 0), "the bit width"),
-            (encrypt(0, &one, VIDEO.finest_rounding + 1), "the bit width"),
-            (encrypt(0, &[Plain::Turns(&[])], 12), "the sample count"),
-            (encrypt(0, &[Plain::Turns(&turns)], 12), "the sample count"),
-            (encrypt(u64::MAX, &one, 12), "the counter"),
-            (encrypt(0, &[], 12), "the batch's size"),
-            (
-                encrypt(0, &one.repeat(MAX_COEFFICIENTS / VIDEO.degree() + 1), 12),
-                "the batch's size",
-            ),
-        ];
-        for (result, what) in refusals {
-            assert_eq!(result.err().unwrap().to_string(), format!("{what} is out of range"));
-        }
-
-        // The buffers now hold an earlier result, which must not pass for the next.
-        assert_eq!(encrypt(0, &one, 12).unwrap().read().await.unwrap().len(), 1);
-        gpu.destroy();
-        assert!(matches!(encrypt(1, &one, 12).unwrap().read().await, Err(Error::Device(_))));
-    });
+    // The buffers now hold an earlier result, which must not pass for the next.
+    assert_eq!(encrypt(0, &one, 12).unwrap().read().await.unwrap().len(), 1);
+    gpu.destroy();
+    assert!(matches!(encrypt(1, &one, 12).unwrap().read().await, Err(Error::Device(_))));
 }

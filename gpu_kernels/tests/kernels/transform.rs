@@ -1,9 +1,8 @@
 use fastrand::Rng;
-use veilcast_core::preset::{DEEP, VIDEO};
 use veilcast_core::ring::{Coefficients, Modulus, Ntt};
 use veilcast_kernels::{Pending, Ring};
 
-use crate::support::{assert_same, on_gpu};
+use crate::support::assert_same;
 
 fn polynomials(rng: &mut Rng, degree: usize, q: u64) -> Vec<Vec<u64>> {
     let edges = [0, 1, q / 2, q - 1, 0xffff, 0x1_0000, 0xffff_ffff % q, (1 << 32) % q];
@@ -20,7 +19,7 @@ async fn words(pending: Pending, degree: usize) -> Vec<Vec<u64>> {
     pending.read_with(|_, body| body.chunks(body.len() / degree).map(word).collect()).await.unwrap()
 }
 
-async fn check(ring: &Ring, rng: &mut Rng, degree: usize, limb: usize, q: u64) {
+pub async fn both_ways(ring: &Ring, rng: &mut Rng, degree: usize, limb: usize, q: u64) {
     let coefficients = polynomials(rng, degree, q);
     let ntt = Ntt::new(Modulus::<u64>::new(q), degree);
     let mut evaluations = coefficients.clone();
@@ -33,25 +32,4 @@ async fn check(ring: &Ring, rng: &mut Rng, degree: usize, limb: usize, q: u64) {
     assert_same(&format!("forward modulo {q}"), &found, &evaluations);
     let found = words(ring.inverse(&inverse).unwrap(), degree).await;
     assert_same(&format!("inverse modulo {q}"), &found, &coefficients);
-}
-
-#[test]
-fn transforms_match_the_core_under_both_wire_primes() {
-    on_gpu(async |gpu, rng| {
-        for preset in [&VIDEO, &DEEP] {
-            let ring = Ring::wire(gpu, preset).await.unwrap();
-            check(&ring, rng, preset.degree(), 0, preset.wire_prime).await;
-        }
-    });
-}
-
-#[test]
-fn wide_transforms_match_the_core_on_primes_around_a_limb_of_32_bits() {
-    on_gpu(async |gpu, rng| {
-        let ring = Ring::keys(gpu, &VIDEO).await.unwrap();
-        // Primes of 60, 28, 32 and 35 bits.
-        for limb in [0, 1, 9, 10] {
-            check(&ring, rng, VIDEO.degree(), limb, VIDEO.chain[limb]).await;
-        }
-    });
 }
