@@ -60,7 +60,9 @@ impl Decoding {
     fn apply(self, turns: &[u32; RUN], samples: &mut [u8]) {
         let [origin, span, low] =
             [self.origin, self.span.into(), self.low as u32].map(U32x4::splat);
-        to_bytes(turns, samples, |turn| (turn + origin).mul_high(*reread(&span)) + low);
+        to_bytes(turns, samples, |turn| {
+            ((turn + origin).mul_high(*reread(&span)) + low).clamp_to_byte()
+        });
     }
 }
 
@@ -83,12 +85,12 @@ pub(super) fn unmask<W: Word>(modulus: &Modulus<W>, c0: &Packed, pad: &[W], take
     }
 }
 
-/// Starts `samples` with what `decode` makes of a run, clamped to 0..255.
+/// Starts `samples` with the bytes that `decode` makes of a run.
 #[inline(always)]
 pub(super) fn to_bytes(turns: &[u32; RUN], samples: &mut [u8], decode: impl Fn(U32x4) -> U32x4) {
     for (samples, &[a, b, c, d]) in samples.chunks_mut(16).zip(turns.as_chunks().0.as_chunks().0) {
         let decode = |turns| decode(U32x4::new(turns));
-        let bytes = U32x4::clamp_to_bytes([decode(a), decode(b), decode(c), decode(d)]);
+        let bytes = U32x4::bytes([decode(a), decode(b), decode(c), decode(d)]);
         match samples.as_mut_array() {
             Some(whole) => *whole = bytes,
             None => samples.copy_from_slice(&bytes[..samples.len()]),

@@ -7,7 +7,7 @@ use super::{Encryptor, Lane, Plain, arcsine_table, seeded_c1};
 use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
 use crate::random::Seed;
-use crate::ring::lanes::{Lanes, RUN, U32x4};
+use crate::ring::lanes::{Lanes, RUN, U32x4, reread};
 use crate::ring::{Form, Word};
 use crate::rlwe::{Secret, SecretKey};
 use crate::wire::{Ciphertext, Kind, Packed, PublicCiphertext, Reader, Reply, Sink, begin};
@@ -103,7 +103,7 @@ type EncryptRun<'a> = dyn FnMut(&[u8], &mut dyn Sink) -> Result<()> + 'a;
 #[inline(never)]
 fn grey_levels(turns: &[u32; RUN], samples: &mut [u8]) {
     // 127.5·sin(u·π/2) is nearly u·(a − u²·(b − u²·c)). These are times 2^9.
-    let [a, b, c, middle, zero] = [102_511, 41_917, 4_691, 128, 0].map(U32x4::splat);
+    let [a, b, c, middle, zero] = *reread(&[102_511, 41_917, 4_691, 128, 0].map(U32x4::splat));
     to_bytes(turns, samples, |turn| {
         // The angle from the nearest zero of the sine, as 2^15 to a right angle.
         let u = ((turn << 2) ^ (zero - ((turn << 1) >> 31))) >> 17;

@@ -4,7 +4,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use zeroize::Zeroizing;
 
 use super::Stream;
-use crate::ring::lanes::{Lanes, RUN, U32x4};
+use crate::ring::lanes::{Lanes, RUN, U32x4, reread};
 use crate::ring::{Evaluations, Modulus, Word};
 
 /// The largest magnitude of an error: the centred binomial's η.
@@ -62,7 +62,8 @@ pub fn errors(stream: Stream, position: usize, out: &mut [u32; ERROR_RUN]) {
     let mut extra = Zeroizing::new([0u64; ERROR_RUN / 4]);
     stream.fill(position, out);
     stream.successor().fill(position / 2, cast_slice_mut(&mut *extra));
-    let [ten_bits, each_byte, bound] = [0x03ff_03ff, 0x0101_0101, ERROR_BOUND].map(U32x4::splat);
+    let [ten_bits, each_byte, bound] =
+        *reread(&[0x03ff_03ff, 0x0101_0101, ERROR_BOUND].map(U32x4::splat));
     let eights = out.as_chunks_mut::<4>().0.as_chunks_mut::<2>().0;
     for (eight, &halves) in eights.iter_mut().zip(cast_slice(&*extra)) {
         let halves = (U32x4::new(halves) & ten_bits).ones_by_byte().spread_halves();

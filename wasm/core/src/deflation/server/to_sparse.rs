@@ -7,7 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::bridge::transform;
-use super::{Bridge, to_turns};
+use super::{Bridge, coefficients};
 
 use crate::error::{Error, Result, ensure};
 use crate::ring::lanes::Lanes;
@@ -50,7 +50,8 @@ impl ToSparse {
             let times_c1 = Multiplier::new(modulus, Evaluations(&mut limb), 1);
             let over_other = modulus.inverse(limbs[1 - at].modulus().prime());
             for (share, sum) in both.chunks_exact_mut(degree).zip([&mut switched[..], c0]) {
-                to_turns(ntt, times_c1.apply(Evaluations(share)), over_other);
+                let product = times_c1.apply(Evaluations(share));
+                coefficients(ntt, Order::Natural, product, over_other, |x| modulus.to_turn(x));
                 sum.iter_mut().zip(share).for_each(|(sum, share)| *sum = sum.wrapping_add(*share));
             }
         }

@@ -126,11 +126,20 @@ impl Portable<u32> {
 
     /// Clamps signed lanes to 0..255, without a branch.
     #[inline(always)]
-    pub fn clamp_to_bytes(vectors: [Self; 4]) -> [u8; 16] {
+    pub fn clamp_to_byte(self) -> Self {
+        Self(self.0.map(|word| {
+            let positive = word & !(word as i32 >> 31) as u32;
+            (positive | ((255 - positive as i32) >> 31) as u32) & 255
+        }))
+    }
+
+    /// Sixteen lanes below 256, as bytes.
+    #[inline(always)]
+    pub fn bytes(vectors: [Self; 4]) -> [u8; 16] {
         from_fn(|at| {
             let word = vectors[at / 4].0[at % 4];
-            let positive = word & !(word as i32 >> 31) as u32;
-            (positive | ((255 - positive as i32) >> 31) as u32) as u8
+            debug_assert!(word < 256);
+            word as u8
         })
     }
 }

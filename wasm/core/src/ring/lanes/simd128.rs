@@ -116,9 +116,18 @@ impl U32x4 {
 
     /// Clamps signed lanes to 0..255, without a branch.
     #[inline(always)]
-    pub fn clamp_to_bytes([a, b, c, d]: [Self; 4]) -> [u8; 16] {
-        let (low, high) = (i16x8_narrow_i32x4(a.0, b.0), i16x8_narrow_i32x4(c.0, d.0));
-        bytemuck::cast(u8x16_narrow_i16x8(low, high))
+    pub fn clamp_to_byte(self) -> Self {
+        Self(i32x4_min(i32x4_max(self.0, i32x4_splat(0)), i32x4_splat(255)))
+    }
+
+    /// Sixteen lanes below 256, as bytes.
+    #[inline(always)]
+    pub fn bytes([a, b, c, d]: [Self; 4]) -> [u8; 16] {
+        let by_lane = (a ^ (b << 8)) ^ ((c << 16) ^ (d << 24));
+        bytemuck::cast(move_bytes(
+            by_lane.0,
+            u8x16(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15),
+        ))
     }
 }
 
