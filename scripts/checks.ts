@@ -1,9 +1,9 @@
 import { openfhePython } from "../server/toolchain/python.ts";
 import { type Environment, run } from "./run.ts";
+import { lavapipeEnvironment } from "./tools/lavapipe.ts";
 import { pathWith } from "./tools/path.ts";
 import { pythonToolsFolder } from "./tools/python.ts";
 import { firmwareEnvironment, rustEnvironment } from "./tools/rust.ts";
-import { lavapipeEnvironment, swiftShaderEnvironment } from "./tools/software-gpu.ts";
 
 export interface Check {
   /** Whether the check reads dist/. */
@@ -60,7 +60,7 @@ export const CHECKS: Record<string, Check> = {
   cargo: { setUp: rustWithGpu, commands: ["cargo test --workspace --locked --quiet"] },
   quick: {
     needsBuild: true,
-    setUp: swiftShaderEnvironment,
+    setUp: lavapipeEnvironment,
     commands: ["vitest run --project quick"],
   },
   pytest: { needsBuild: true, setUp: pythonTools, commands: ["pytest"] },
