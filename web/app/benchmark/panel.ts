@@ -67,7 +67,7 @@ async function webGpu(): Promise<Candidate> {
     return { backend, about: `Unavailable. ${adapter.missing}`, available: false };
   }
   const about = adapter.software
-    ? `A software adapter (${adapter.name}), not a GPU. Its times are the processor's, and slow.`
+    ? `A software adapter (${adapter.name}), not a GPU. It uses the processor, and can take minutes.`
     : `GPU: ${adapter.name}.`;
   return { backend, about, available: true };
 }
