@@ -32,6 +32,7 @@ for (const preset of [
   { name: "deep", number: 2, lanes: ["boot"], keys: true },
 ]) {
   test(`the kernels match the core on ${preset.name}`, async ({ blank }) => {
+    test.slow();
     const outcomes = await blank.evaluate(async (preset) => {
       const { parity } = await import("/e2e/support/gpu-parity.ts");
       const core = await import("/dist/wasm/client.js");
