@@ -222,7 +222,15 @@ function copy(
 ): void {
   if (sourceStep === 1 && targetStep === 1 && count >= LONG_RUN) {
     target.set(source.subarray(from, from + count), to);
-  } else {
-    for (let i = 0; i < count; i++) target[to + i * targetStep] = source[from + i * sourceStep];
+    return;
   }
+  // Four at a time, since every sample of a colour frame passes here.
+  let [read, write, left] = [from | 0, to | 0, count | 0];
+  for (; left >= 4; left -= 4, read += 4 * sourceStep, write += 4 * targetStep) {
+    target[write] = source[read];
+    target[write + targetStep] = source[read + sourceStep];
+    target[write + 2 * targetStep] = source[read + 2 * sourceStep];
+    target[write + 3 * targetStep] = source[read + 3 * sourceStep];
+  }
+  for (; left > 0; left--, read += sourceStep, write += targetStep) target[write] = source[read];
 }
