@@ -2,8 +2,7 @@ use std::ops::Range;
 
 use veilcast_core::preset::Preset;
 use veilcast_core::random::{Purpose, Seed};
-use veilcast_core::ring::Modulus;
-use veilcast_core::rlwe::{EvaluationKey, KeyPlace, Secret};
+use veilcast_core::rlwe::{EvaluationKey, KeyPlace, Secret, SecretKey};
 use veilcast_core::wire::Kind;
 use zeroize::Zeroizing;
 
@@ -11,7 +10,7 @@ use crate::batch::Batch;
 use crate::buffer::Buffer;
 use crate::device::Gpu;
 use crate::error::Result;
-use crate::formats::{header, nonce, public_key_seed};
+use crate::formats::{header, nonce};
 use crate::records::{Item, Job};
 use crate::ring::Ring;
 use crate::workspace::{Pending, Program, Workspace};
@@ -23,7 +22,6 @@ pub struct KeyGenerator {
     secrets: Buffer,
     // Boxed, so that moving the generator leaves no copy behind.
     seeds: Box<Zeroizing<Job>>,
-    keys: Vec<EvaluationKey>,
     workspace: Workspace,
 }
 
@@ -33,8 +31,7 @@ impl KeyGenerator {
         let ring = Ring::keys(gpu, preset).await?;
         Ok(Self {
             secrets: ring.secrets(key, &[Secret::Main, Secret::Sparse], 1).await?,
-            seeds: Box::new(Zeroizing::new([public_key_seed(preset, key), *key])),
-            keys: EvaluationKey::all(preset).chain([EvaluationKey::ToSparse]).collect(),
+            seeds: Box::new(Zeroizing::new([SecretKey::new(preset, key).public_seed(), *key])),
             workspace: Workspace::new(gpu),
             ring,
         })
@@ -48,8 +45,7 @@ impl KeyGenerator {
             let place = KeyPlace::of(preset, index)?;
             let fields = [&(index as u16).to_le_bytes()[..], &self.seeds[0]];
             batch.begin(header(Kind::KeyPiece, preset, &fields));
-            let item = item(preset, place, self.keys[place.key]);
-            batch.push(item, preset.degree(), place.prime.ilog2() + 1);
+            batch.push(item(preset, place), preset.degree(), place.prime.ilog2() + 1);
         }
         let program = Program {
             ring: &self.ring,
@@ -61,9 +57,9 @@ impl KeyGenerator {
     }
 }
 
-fn item(preset: &Preset, place: KeyPlace, kind: EvaluationKey) -> Item {
+fn item(preset: &Preset, place: KeyPlace) -> Item {
     let [main, sparse] = [0, 1].map(|secret| 2 * place.limb as u32 + secret);
-    let digit_index = (place.key << 16 | place.digit << 8) as u64;
+    let kind = place.kind(preset);
     let order = 2 * preset.degree() as u64;
     let element = match kind {
         // Modulo 2N, 1/k is k^(N − 1), which is the product of k's repeated squares.
@@ -73,24 +69,14 @@ fn item(preset: &Preset, place: KeyPlace, kind: EvaluationKey) -> Item {
         _ => 1,
     };
     Item {
-        mask_nonce: nonce(Purpose::KeyMask, preset, digit_index | place.limb as u64),
-        error_nonce: nonce(Purpose::KeyError, preset, digit_index),
+        mask_nonce: nonce(Purpose::KeyMask, preset, place.mask_index()),
+        error_nonce: nonce(Purpose::KeyError, preset, place.error_index()),
         prime: place.limb as u32,
-        scale: gadget(preset, place, kind),
+        scale: place.gadget(preset),
         operand: if kind == EvaluationKey::ToSparse { sparse } else { main },
         old_secret: if kind == EvaluationKey::ToMain { sparse } else { main },
         squared: (kind == EvaluationKey::Relinearise).into(),
         element: element as u32,
         ..Item::default()
     }
-}
-
-/// What a piece multiplies its old secret by.
-fn gadget(preset: &Preset, place: KeyPlace, kind: EvaluationKey) -> u64 {
-    if place.limb / (preset.chain.len() / preset.digits) != place.digit {
-        return 0;
-    }
-    let used = if kind == EvaluationKey::ToSparse { 1 } else { preset.special.len() };
-    let modulus = Modulus::<u64>::new(place.prime);
-    preset.special[..used].iter().fold(1, |product, &prime| modulus.product(product, prime))
 }

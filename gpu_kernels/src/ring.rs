@@ -2,13 +2,13 @@ use bytemuck::cast_slice;
 use veilcast_core::preset::Preset;
 use veilcast_core::random::Seed;
 use veilcast_core::ring::{Modulus, smallest_root};
-use veilcast_core::rlwe::Secret;
+use veilcast_core::rlwe::{Secret, SecretKey};
+use zeroize::Zeroizing;
 
 use crate::batch::Batch;
 use crate::buffer::{Buffer, STORAGE};
 use crate::device::Gpu;
 use crate::error::{Result, in_range};
-use crate::formats::secret_coefficients;
 use crate::records::{Item, Prime};
 use crate::shader::Variant;
 use crate::workspace::{Pending, Program, Workspace};
@@ -96,8 +96,13 @@ impl Ring {
         secrets: &[Secret],
         scale: u64,
     ) -> Result<Buffer> {
-        let coefficients: Vec<_> =
-            secrets.iter().map(|&secret| secret_coefficients(self.preset, seed, secret)).collect();
+        // On the CPU: each draw depends on those before it, which suits no GPU.
+        let key = SecretKey::new(self.preset, seed);
+        let mut coefficients =
+            Zeroizing::new(vec![vec![0u64; self.preset.degree()]; secrets.len()]);
+        for (&secret, words) in secrets.iter().zip(coefficients.iter_mut()) {
+            key.coefficients(secret, words);
+        }
         let mut batch = Batch::default();
         let sources: Vec<_> = coefficients.iter().map(|s| batch.input(cast_slice(s), 64)).collect();
         for limb in 0..self.moduli.len() {

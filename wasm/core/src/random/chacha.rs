@@ -38,8 +38,12 @@ impl<'a> Stream<'a> {
 
     /// The stream of this purpose, preset and index.
     pub fn new(seed: &'a Seed, purpose: Purpose, preset: &Preset, index: u64) -> Self {
-        let label = purpose as u32 | u32::from(preset.id) << 8;
-        Self { seed, nonce: [label, index as u32, (index >> 32) as u32] }
+        Self { seed, nonce: Self::nonce(purpose, preset, index) }
+    }
+
+    /// That stream's nonce.
+    pub fn nonce(purpose: Purpose, preset: &Preset, index: u64) -> [u32; 3] {
+        [purpose as u32 | u32::from(preset.id) << 8, index as u32, (index >> 32) as u32]
     }
 
     /// The stream to draw from when a position needs more than this one gave it.

@@ -19,14 +19,8 @@ use crate::ring::{Evaluations, Modulus, Multiplier, Ntt, Word};
 use crate::wire::{KeyPiece, Packed};
 
 impl KeyPlace {
-    /// The index that all limbs of one key and digit share.
-    fn digit_index(&self) -> u64 {
-        (self.key << 16 | self.digit << 8) as u64
-    }
-
     fn mask<'a>(&self, preset: &Preset, seed: &Seed, words: &'a mut [u64]) -> Evaluations<'a, u64> {
-        let stream =
-            Stream::new(seed, Purpose::KeyMask, preset, self.digit_index() | self.limb as u64);
+        let stream = Stream::new(seed, Purpose::KeyMask, preset, self.mask_index());
         sample::uniform(stream, &Modulus::new(self.prime), words)
     }
 }
@@ -72,7 +66,7 @@ impl KeyGenerator {
     pub fn piece(&mut self, index: usize) -> Result<Vec<u8>> {
         let preset = self.key.preset();
         let place = KeyPlace::of(preset, index)?;
-        let kind = EvaluationKey::all(preset).nth(place.key).unwrap_or(EvaluationKey::ToSparse);
+        let kind = place.kind(preset);
         self.limb.take_if(|limb| limb.ntt.modulus().prime() != place.prime);
         let limb = self.limb.get_or_insert_with(|| LimbSecrets::new(&self.key, place.prime));
         let (modulus, b, term) = (limb.ntt.modulus(), &mut self.product[..], &mut self.term[..]);
@@ -85,10 +79,11 @@ impl KeyGenerator {
         let minus_new = Multiplier::new(modulus, Evaluations(term), place.prime - 1);
         minus_new.apply(place.mask(preset, &self.seed, b));
 
-        sample::error_polynomial(self.key.stream(Purpose::KeyError, place.digit_index()), term);
+        sample::error_polynomial(self.key.stream(Purpose::KeyError, place.error_index()), term);
         add_scaled(&modulus, b, transform_small(&limb.ntt, term).0, 1);
 
-        if place.limb / (preset.chain.len() / preset.digits) == place.digit {
+        let gadget = place.gadget(preset);
+        if gadget != 0 {
             let old = match kind {
                 EvaluationKey::ToMain => &limb.sparse[..],
                 EvaluationKey::Galois(_) | EvaluationKey::ToSparse => &limb.main[..],
@@ -97,10 +92,7 @@ impl KeyGenerator {
                     Multiplier::new(modulus, Evaluations(term), 1).apply(Evaluations(term)).0
                 }
             };
-            let used = if kind == EvaluationKey::ToSparse { 1 } else { preset.special.len() };
-            let special =
-                preset.special[..used].iter().fold(1, |product, &p| modulus.product(product, p));
-            add_scaled(&modulus, b, old, special);
+            add_scaled(&modulus, b, old, gadget);
         }
         let mut message = Vec::new();
         KeyPiece::begin(&mut message, preset, index, &self.seed)?;

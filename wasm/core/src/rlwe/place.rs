@@ -2,6 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::preset::Preset;
+use crate::ring::Modulus;
 
 /// What an evaluation key does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,5 +59,31 @@ impl KeyPlace {
         };
         let prime = preset.key_primes().nth(limb).ok_or(Error::Range("the key piece"))?;
         Ok(Self { key, digit, limb, prime })
+    }
+
+    /// What the piece's key does.
+    pub fn kind(&self, preset: &Preset) -> EvaluationKey {
+        EvaluationKey::all(preset).nth(self.key).unwrap_or(EvaluationKey::ToSparse)
+    }
+
+    /// The index of the error's stream, which all limbs of one key and digit share.
+    pub fn error_index(&self) -> u64 {
+        (self.key << 16 | self.digit << 8) as u64
+    }
+
+    /// The index of the stream of `a`.
+    pub fn mask_index(&self) -> u64 {
+        self.error_index() | self.limb as u64
+    }
+
+    /// What the piece multiplies its old secret by: P on the digit's own limbs, and 0 elsewhere.
+    pub fn gadget(&self, preset: &Preset) -> u64 {
+        if self.limb / (preset.chain.len() / preset.digits) != self.digit {
+            return 0;
+        }
+        let all = preset.special.len();
+        let used = if self.kind(preset) == EvaluationKey::ToSparse { 1 } else { all };
+        let modulus = Modulus::<u64>::new(self.prime);
+        preset.special[..used].iter().fold(1, |product, &prime| modulus.product(product, prime))
     }
 }

@@ -40,7 +40,7 @@ impl SecretKey {
     /// The public seed of every key's `a`.
     #[cfg(feature = "alloc")]
     #[inline(never)]
-    pub(super) fn public_seed(&self) -> Seed {
+    pub fn public_seed(&self) -> Seed {
         let mut words = [0; Stream::BATCH];
         self.stream(Purpose::KeySeed, 0).fill(0, &mut words);
         bytemuck::cast(words.as_chunks::<8>().0[0])
@@ -58,12 +58,17 @@ impl SecretKey {
         ntt: &Ntt<W, impl Twiddles<W>>,
         words: &'a mut [W],
     ) -> Evaluations<'a, W> {
+        self.coefficients(secret, words);
+        transform_small(ntt, words)
+    }
+
+    /// One of the secrets, in two's complement.
+    pub fn coefficients<W: Word>(&self, secret: Secret, words: &mut [W]) {
         let (purpose, weight) = match secret {
             Secret::Main => (Purpose::MainSecret, self.preset.main_weight),
             Secret::Sparse => (Purpose::SparseSecret, self.preset.sparse_weight),
         };
         sample::ternary(self.stream(purpose, 0), weight, words);
-        transform_small(ntt, words)
     }
 }
 
