@@ -62,7 +62,7 @@ export async function gpu(): Promise<void> {
   console.log(`\nBreak-even batch: ${even ?? `over ${BATCHES.at(-1)}`} ciphertexts.`);
   console.log(`Opening the device and encrypting once: ${Math.round(startMs)} ms.`);
   targets(rows.map(([name, , , lead]): Target => [`${name}: lead`, lead, "at least", GOAL]));
-  accelerator.release();
+  await accelerator.release();
 }
 
 /** Work on the first `size` of a frame's `count` ciphertexts. */

@@ -1,4 +1,5 @@
 export { type ErrorCode, VeilcastError } from "./errors.ts";
+export { findGpu } from "./gpu/device.ts";
 export { listPipelines } from "./pipelines.ts";
 export type * from "./types.ts";
 export { connect } from "./veil.ts";

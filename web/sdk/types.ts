@@ -144,3 +144,9 @@ export interface PipelineInfo {
   range?: readonly [number, number];
   preset: string;
 }
+
+export interface GpuInfo {
+  name: string;
+  /** Whether a CPU stands in for the GPU. */
+  software: boolean;
+}

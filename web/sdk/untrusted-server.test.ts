@@ -1,4 +1,5 @@
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { Key } from "#wasm";
 import { picture } from "../../bench/pictures.ts";
 import { pipeline } from "../../server/index.ts";
 import { loadScheme } from "../../server/scheme.ts";
@@ -231,6 +232,33 @@ test("a result sent back in travels under a seed that the server has not seen", 
   for await (const { data } of veil.stream([{ ...twice, data: twice.data.subarray() }, frame]))
     expect(data).toEqual(frame.data);
   expect(seriesOf(relay.sent)).toEqual(["0:0", "1:0", "2:0", "0:1"]);
+});
+
+test("a result that is sent again as history stays off the announced seed", async () => {
+  const relay = await startRelay(url);
+  const veil = await connectForTest(relay.url, { pipeline: "motion", batch: 4 });
+  const result = await veil.process(frame);
+  await veil.process(result);
+  await veil.process(frame);
+  expect(seriesOf(relay.sent)).toEqual(["0:0", "1:0", "2:0"]);
+});
+
+test("a result sent back in is clamped to the range, since a refusal would betray it", async () => {
+  const job = { pipeline: "reals", lane: "live", range: [10, 100] };
+  const veil = await connectForTest(url, job);
+  const { values } = await veil.process(frame);
+  values.fill(50).set([-7, 200, Number.NaN]);
+  const { data } = await veil.process({ ...frame, data: values });
+  expect([...data.subarray(0, 4)]).toEqual([10, 100, 10, 50]);
+  await expect(veil.process({ ...frame, data: values.slice() })).rejects.toThrow(/outside/);
+});
+
+test("the key is wiped by the time that close resolves", async () => {
+  const veil = await connectForTest(url, { lane: "live" });
+  const free = vi.spyOn(Key.prototype, "free");
+  onTestFinished(() => free.mockRestore());
+  await veil.close();
+  expect(free).toHaveBeenCalledOnce();
 });
 
 test("a reply forged from the next c1 does not unmask the client's aid", async () => {

@@ -22,11 +22,13 @@ pub fn turns_to_reals(turns: &[u32], span: f64, low: f64) -> Vec<f64> {
 /// Each value rounded, and clamped to 0..255.
 #[wasm_bindgen(js_name = realsToBytes)]
 pub fn reals_to_bytes(values: &[f64]) -> Vec<u8> {
-    // Floats from zero up have the same order as their bits.
-    let white = 255f64.to_bits() as i64;
-    let clamp = |bits: i64| white - at_least_zero(white - at_least_zero(bits));
-    let byte = |value: &f64| nearest(f64::from_bits(clamp(value.to_bits() as i64) as u64)) as u8;
-    values.iter().map(byte).collect()
+    values.iter().map(|&value| nearest(clamp(value, 0.0, 255.0)) as u8).collect()
+}
+
+/// Each value clamped to low..high.
+#[wasm_bindgen(js_name = clampReals)]
+pub fn clamp_reals(values: &[f64], low: f64, high: f64) -> Vec<f64> {
+    values.iter().map(|&value| clamp(value, low, high)).collect()
 }
 
 /// The nearest whole number modulo 2^32, for sizes below 2^51: the sum has no room for a fraction.
@@ -34,7 +36,12 @@ fn nearest(value: f64) -> u32 {
     (value + (3u64 << 51) as f64).to_bits() as u32
 }
 
-/// The sign is hidden from the compiler, which could turn its use into a branch.
-fn at_least_zero(value: i64) -> i64 {
-    value & !black_box(value >> 63)
+fn clamp(value: f64, low: f64, high: f64) -> f64 {
+    select(value > high, high, select(value > low, value, low))
+}
+
+/// The condition is hidden from the compiler, which could turn its use into a branch.
+fn select(condition: bool, yes: f64, no: f64) -> f64 {
+    let mask = black_box(u64::from(condition).wrapping_neg());
+    f64::from_bits(yes.to_bits() & mask | no.to_bits() & !mask)
 }

@@ -1,4 +1,4 @@
-import { findAdapter } from "../adapter.ts";
+import { findGpu } from "veilcast";
 import { byId, setText } from "../view/dom.ts";
 import { type Candidate, Card } from "./card.ts";
 import { trial } from "./trial.ts";
@@ -62,9 +62,9 @@ export class Panel {
 
 async function webGpu(): Promise<Candidate> {
   const backend = "webgpu";
-  const adapter = await findAdapter();
-  if ("missing" in adapter) {
-    return { backend, about: `Unavailable. ${adapter.missing}`, available: false };
+  const adapter = await findGpu().catch((error: Error) => error);
+  if (adapter instanceof Error) {
+    return { backend, about: `${adapter.message}.`, available: false };
   }
   const about = adapter.software
     ? `A software adapter (${adapter.name}), not a GPU. It uses the processor, and can take minutes.`

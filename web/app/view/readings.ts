@@ -1,5 +1,4 @@
-import type { Bank, FrameStats, Info } from "veilcast";
-import { findAdapter } from "../adapter.ts";
+import { type Bank, type FrameStats, findGpu, type Info } from "veilcast";
 import { byId, setProgress, setText } from "./dom.ts";
 import { formatCount, formatDuration, formatRate, UNMEASURED } from "./format.ts";
 
@@ -29,9 +28,12 @@ export function showBackend(info: Info | undefined): void {
   const backend = info?.backend ?? UNMEASURED;
   if (backend === "webgpu" && adapterNote === undefined) {
     adapterNote = "";
-    void findAdapter().then((adapter) => {
-      if ("software" in adapter && adapter.software) adapterNote = " (software)";
-    });
+    findGpu().then(
+      ({ software }) => {
+        if (software) adapterNote = " (software)";
+      },
+      () => {},
+    );
   }
   setText("backend", backend === "webgpu" ? `${backend}${adapterNote}` : backend);
 }

@@ -1,7 +1,6 @@
 import { mayHaveGpu } from "#platform";
-import { VeilcastError } from "../errors.ts";
 import type { Backend } from "../types.ts";
-import { findAdapter, type Gpu } from "./device.ts";
+import { findAdapter, type Gpu, noGpu } from "./device.ts";
 import { measureBreakEven } from "./measure.ts";
 
 /**
@@ -20,6 +19,7 @@ export class Accelerator {
   readonly #onChange: () => void;
   readonly #residents = new Map<unknown, Promise<Resident>>();
   #gpu: Gpu | undefined;
+  #evictions: Promise<unknown> = Promise.resolve();
   #breakEven = 1;
   #wasmMsLeft = Number.POSITIVE_INFINITY;
   #released = false;
@@ -34,7 +34,7 @@ export class Accelerator {
     try {
       this.#adopt(await (await findAdapter()).open());
     } catch (error) {
-      throw VeilcastError.from(error, "no-gpu", "The webgpu backend needs WebGPU");
+      noGpu(error);
     }
   }
 
@@ -70,7 +70,7 @@ export class Accelerator {
       return await work((await this.#residents.get(make)) as R, gpu);
     } catch {
       if (this.#gpu) {
-        this.release();
+        void this.release();
         this.#onChange();
       }
       return undefined;
@@ -79,19 +79,21 @@ export class Accelerator {
 
   /** Wipes what `make` put on the GPU. */
   evict(make: unknown): void {
-    this.#residents.get(make)?.then(
+    const wiped = this.#residents.get(make)?.then(
       (resident) => resident.free(),
       () => {},
     );
+    this.#evictions = Promise.all([this.#evictions, wiped]);
     this.#residents.delete(make);
   }
 
   /** Wipes every secret on the GPU, and lets the device go. */
-  release(): void {
+  async release(): Promise<void> {
     for (const make of this.#residents.keys()) this.evict(make);
     this.#gpu?.device.free();
     this.#gpu = undefined;
     this.#released = true;
+    await this.#evictions;
   }
 
   async #tryOut(): Promise<void> {
@@ -100,7 +102,7 @@ export class Accelerator {
     if (adapter.software || this.#released) return;
     const gpu = await adapter.open();
     this.#breakEven = await measureBreakEven(gpu).catch(() => Number.POSITIVE_INFINITY);
-    if (!Number.isFinite(this.#breakEven)) this.release();
+    if (!Number.isFinite(this.#breakEven)) void this.release();
     this.#adopt(gpu);
     if (this.#gpu) this.#onChange();
   }

@@ -1,5 +1,7 @@
 import { wasmSource, webGpu } from "#platform";
 import type * as Kernels from "#wasm-gpu";
+import { VeilcastError } from "../errors.ts";
+import type { GpuInfo } from "../types.ts";
 
 /** A platform's WebGPU. */
 export interface WebGpu {
@@ -8,10 +10,7 @@ export interface WebGpu {
   lend<T>(call: () => T): T;
 }
 
-export interface Adapter {
-  name: string;
-  /** Whether a CPU stands in for the GPU. */
-  software: boolean;
+export interface Adapter extends GpuInfo {
   /** Loads the GPU module, which nothing else does, and opens a device. */
   open(): Promise<Gpu>;
 }
@@ -27,6 +26,16 @@ export interface Gpu {
 const SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render/i;
 
 let loading: Promise<typeof Kernels> | undefined;
+
+/** What the `webgpu` backend would run on. Rejects with `no-gpu` if there is nothing. */
+export async function findGpu(): Promise<GpuInfo> {
+  const { name, software } = await findAdapter().catch(noGpu);
+  return { name: name || "unnamed", software };
+}
+
+export function noGpu(cause: unknown): never {
+  throw VeilcastError.from(cause, "no-gpu", "The webgpu backend needs WebGPU");
+}
 
 /** The adapter that the kernels would run on. Throws, with the reason, if there is none. */
 export async function findAdapter(): Promise<Adapter> {

@@ -22,6 +22,7 @@ export class Connection {
   readonly #uploads = new Map<Keyring, Promise<void>>();
   #uploading: Keyring | undefined;
   #agreed: Agreement | undefined;
+  #wiped: Promise<void> | undefined;
 
   constructor({ url, echo }: SessionOptions, emit: (event: SessionEvent) => void) {
     this.#emit = emit;
@@ -70,8 +71,9 @@ export class Connection {
   async send(batch: Batch): Promise<{ results: Promise<ProcessedFrame[]> }> {
     const [{ job }, [[{ channels }]]] = [this.#current.terms, batch];
     if (channels !== job.channels) await this.configure({ ...job, channels });
-    const [route, fedBack] = [this.#current, batch.flat().some((frame) => frame.fedBack)];
+    const route = this.#current;
     const [inputs, size] = [route.terms.samplesOf(batch), route.terms.manifest.batch];
+    const fedBack = route.terms.carriesResult(batch);
     return this.#orFail(async () => {
       const parts: Promise<ProcessedFrame[]>[] = [];
       // The job may have changed since these frames were gathered.
@@ -81,6 +83,12 @@ export class Connection {
       }
       return { results: Promise.all(parts).then((lists) => lists.flat()) };
     });
+  }
+
+  /** Resolves once the secrets are wiped. */
+  async close(): Promise<void> {
+    this.link.fail(new VeilcastError("closed", "The connection is closed."));
+    await this.#wiped;
   }
 
   get #current(): Agreement {
@@ -144,9 +152,9 @@ export class Connection {
   #end({ code, message }: VeilcastError): void {
     this.#emit({ type: "failed", code, message });
     // Answers that have already arrived are decrypted before the secrets are wiped.
-    setTimeout(() => {
-      this.accelerator.release();
+    this.#wiped = new Promise((resolve) => setTimeout(resolve)).then(() => {
       for (const keyring of this.#keyrings.values()) keyring.wipe();
+      return this.accelerator.release();
     });
   }
 }

@@ -32,7 +32,7 @@ export class Session implements SessionHost {
 
   async close(): Promise<void> {
     const connection = await this.#connection?.catch(() => undefined);
-    connection?.link.fail(new VeilcastError("closed", "The connection is closed."));
+    await connection?.close();
   }
 
   #enqueue<T>(call: (connection: Connection) => Promise<T>): Promise<T> {

@@ -1,8 +1,10 @@
+import { clampReals } from "#wasm";
 import { VeilcastError } from "../errors.ts";
 import { Layout, type Samples } from "../protocol/layout.ts";
 import { MAX_AIDS, MAX_BATCH, MAX_CHANNELS, type Shape } from "../protocol/limits.ts";
 import { aidOperands, type Feed, type Manifest } from "../protocol/manifest.ts";
-import type { Frame, Info, Job } from "../types.ts";
+import type { Info, Job } from "../types.ts";
+import type { Batch, Snapshot } from "./host.ts";
 
 type Range = readonly [low: number, high: number];
 
@@ -14,6 +16,7 @@ export class Terms {
   readonly degree: number;
   /** The last frames of each input, if the tiling sends them again with the next batch. */
   readonly #history: Samples[][] = [];
+  #resultInHistory = false;
 
   constructor(job: Job & Shape, manifest: Manifest, degree: number) {
     this.job = job;
@@ -57,7 +60,7 @@ export class Terms {
   }
 
   /** Checks frames against the job, and gives each input's samples in the form that it takes. */
-  samplesOf(batch: readonly Frame[][]): Samples[][] {
+  samplesOf(batch: Batch): Samples[][] {
     const [{ job }, { inputs, feeds }] = [this, this.manifest];
     const [range] = feeds.map(rangeOf);
     for (const frames of batch) {
@@ -73,12 +76,19 @@ export class Terms {
     }
     return Array.from({ length: inputs }, (_, input) =>
       batch.map((frames) => {
+        if (range) return inRange(frames[input], range, job.range);
         const data = frames[input].data as Samples;
-        if (range) return inRange(data, range, job.range);
         if (data instanceof Uint8Array || feeds.length === 0) return data;
         throw badFrame("The pipeline takes bytes, so a frame's data must be a Uint8Array.");
       }),
     );
+  }
+
+  /** Whether this batch may hold a decrypted result: among its frames, or in their history. */
+  carriesResult(batch: Batch): boolean {
+    const fedBack = batch.flat().some((frame) => frame.fedBack);
+    this.#resultInHistory ||= fedBack && this.manifest.tiling.window.history > 0;
+    return fedBack || this.#resultInHistory;
   }
 
   /** Puts each input's history before its frames. Before the first frame, that frame repeats. */
@@ -101,7 +111,8 @@ function rangeOf({ encoding }: Feed): Range | undefined {
  * A value past the pipeline's range would wrap around, and could spoil its neighbours too. The
  * server names that range and sees a frame go missing, so values are held only to the client's own.
  */
-function inRange(data: Samples, allowed: Range, stated: Range | undefined): Float64Array {
+function inRange(frame: Snapshot, allowed: Range, stated: Range | undefined): Float64Array {
+  const data = frame.data as Samples;
   const [low, high] = data instanceof Uint8Array ? [0, 255] : (stated ?? []);
   if (low === undefined || high === undefined || !(low >= allowed[0] && high <= allowed[1])) {
     throw badFrame(
@@ -109,6 +120,8 @@ function inRange(data: Samples, allowed: Range, stated: Range | undefined): Floa
     );
   }
   if (data instanceof Uint8Array) return new Float64Array(data);
+  // To refuse a result would tell the server what its reply decrypted to.
+  if (frame.fedBack) return clampReals(data, low, high);
   // A bound such as 0.1 is a little larger as a 32-bit float.
   const [least, most] = [Math.min(low, Math.fround(low)), Math.max(high, Math.fround(high))];
   const at = data.findIndex((value) => !(value >= least && value <= most));
