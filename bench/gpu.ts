@@ -59,7 +59,7 @@ export async function gpu(): Promise<void> {
   for (const size of BATCHES) sweep.push([size, ...(await race(encrypt(size).map(timed), 3))]);
   table(["Ciphertexts to encrypt", "Wasm, ms", "GPU, ms"], sweep);
   const even = BATCHES[sweep.findLastIndex(([, wasmMs, gpuMs]) => gpuMs >= wasmMs) + 1];
-  console.log(`\nBreak-even batch: ${even ?? `over ${BATCHES.at(-1)}`} ciphertexts.`);
+  console.log(`\nCiphertexts to break even: ${even ?? `over ${BATCHES.at(-1)}`}.`);
   console.log(`Opening the device and encrypting once: ${Math.round(startMs)} ms.`);
   targets(rows.map(([name, , , lead]): Target => [`${name}: lead`, lead, "at least", GOAL]));
   await accelerator.release();

@@ -1,8 +1,9 @@
 use std::cell::RefCell;
+use std::ops::Range;
 use std::rc::Rc;
 
 use bytemuck::cast_slice;
-use wgpu::BufferUsages;
+use wgpu::{BufferUsages, BufferView};
 
 use crate::batch::{Batch, MAX_COEFFICIENTS, Message};
 use crate::buffer::{Buffer, STORAGE};
@@ -119,9 +120,13 @@ pub struct Pending {
 }
 
 impl Pending {
-    /// Waits for the batch, and has `join` make each message from its header and its body.
+    /// Waits for the batch, and has `join` make each message from its header, the output
+    /// and the body's place there. In Wasm the output need then never enter the module's memory.
     /// Outside Wasm, this blocks the thread.
-    pub async fn read_with<T>(self, mut join: impl FnMut(&[u8], &[u8]) -> T) -> Result<Vec<T>> {
+    pub async fn read_with<T>(
+        self,
+        mut join: impl FnMut(&[u8], &BufferView, Range<usize>) -> T,
+    ) -> Result<Vec<T>> {
         let Self { gpu, verdict, readback, size, messages, home } = self;
         let (sender, mapped) = futures_channel::oneshot::channel();
         readback.map_async(wgpu::MapMode::Read, ..size as u64, |result| drop(sender.send(result)));
@@ -132,7 +137,7 @@ impl Pending {
         let read = verdict.await.and_then(|()| {
             mapped.as_ref().map_err(Error::device)?;
             let output = readback.get_mapped_range(..size as u64).map_err(Error::device)?;
-            let joined = messages.into_iter().map(|each| join(&each.header, &output[each.body]));
+            let joined = messages.into_iter().map(|each| join(&each.header, &output, each.body));
             Ok(joined.collect())
         });
         if mapped.is_ok() {
@@ -144,6 +149,6 @@ impl Pending {
 
     /// Waits for the batch, and gives its messages.
     pub async fn read(self) -> Result<Vec<Vec<u8>>> {
-        self.read_with(|header, body| [header, body].concat()).await
+        self.read_with(|header, output, body| [header, &output[body]].concat()).await
     }
 }

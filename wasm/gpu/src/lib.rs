@@ -97,11 +97,12 @@ fn promise<T: Into<JsValue>>(work: impl Future<Output = Result<T>> + 'static) ->
 
 /// A batch's messages, each in an array of its own.
 fn messages(pending: Pending) -> Promise {
-    let join = |header: &[u8], body: &[u8]| {
+    let read = pending.read_with(|header, output, body| {
         let message = Uint8Array::new_with_length((header.len() + body.len()) as u32);
+        let body = output.as_uint8array().subarray(body.start as u32, body.end as u32);
         message.subarray(0, header.len() as u32).copy_from(header);
-        message.subarray(header.len() as u32, message.length()).copy_from(body);
+        message.set(&body, header.len() as u32);
         message
-    };
-    promise(async move { Ok(pending.read_with(join).await?) })
+    });
+    promise(async { Ok(read.await?) })
 }

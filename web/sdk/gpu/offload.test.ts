@@ -1,3 +1,4 @@
+import { setTimeout } from "node:timers/promises";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
 import { Cipher, Key, KeyPieces, Preset } from "#wasm";
 import { picture } from "../../../bench/pictures.ts";
@@ -70,6 +71,9 @@ async function withTwin(twin) {
       Plains: class {
         addTurns() {}
       },
+      Replies: class extends Array {
+        addBytes = (message) => this.push(message);
+      },
     },
   };
   vi.spyOn(device, "findAdapter").mockResolvedValue({ open: async () => gpu });
@@ -88,6 +92,18 @@ test("a GPU that encrypts wrongly has none of its bytes released", async () => {
   expect(done.map((message) => new TextDecoder().decode(message.subarray(0, 4)))).toEqual(["VEIL"]);
   expect(Buffer.from(cipher.position()).readBigUInt64LE(64)).toBe(1n);
   expect(onChange).toHaveBeenCalledOnce();
+});
+
+test("replies go up in runs, and their results keep their order", async () => {
+  const runs = [];
+  // Later runs end sooner.
+  const decrypt = (run) => setTimeout(40 - 10 * runs.push(run.length), [...run]);
+  const { keyed } = await withTwin({ decrypt });
+  const messages = Array.from({ length: 39 }, (_, at) => Uint8Array.of(at));
+  const offload = new Offload(keyed, "live", new Cipher(keyed.key, true));
+  const results = await offload.decrypt(messages.map((message) => ({ message, scale: {} })));
+  expect(results).toEqual(messages);
+  expect(runs).toEqual([13, 13, 13]);
 });
 
 test.each([

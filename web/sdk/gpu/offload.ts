@@ -16,6 +16,12 @@ export interface Keyed {
 /** Key pieces in one batch, which is about 12 MB of `video`'s. */
 export const KEY_BATCH = 64;
 
+/**
+ * The coefficients of replies that go up together. Their time is spent in copies, which are nearly
+ * three times as quick for a run that stays in cache, and the GPU works on one while the next goes.
+ */
+const REPLY_RUN = 2 ** 19;
+
 /** Does a cipher's batches on the GPU. Whatever it leaves undone is for Wasm. */
 export class Offload {
   readonly accelerator: Accelerator;
@@ -39,8 +45,8 @@ export class Offload {
   }
 
   /** Cuts a batch into parts of even size that the GPU can take. */
-  parts<T>(batch: readonly T[]): T[][] {
-    const count = Math.ceil((batch.length * this.#coefficients) / this.accelerator.capacity);
+  parts<T>(batch: readonly T[], capacity = this.accelerator.capacity): T[][] {
+    const count = Math.ceil((batch.length * this.#coefficients) / capacity);
     const edge = (part: number): number => Math.ceil((part * batch.length) / count);
     return Array.from({ length: count }, (_, part) => batch.slice(edge(part), edge(part + 1)));
   }
@@ -73,17 +79,21 @@ export class Offload {
 
   /** Each opening's values, or none if the GPU fails. */
   async decrypt(openings: readonly Opening[]): Promise<(Uint8Array | Uint32Array)[]> {
-    const results = await this.accelerator.attempt(this.#makeReceiver, (twin, { kernels }) => {
-      const batch = new kernels.Replies();
-      for (const { message, counter, count, origin, scale } of openings) {
-        if (scale) batch.addBytes(message, counter, count, origin, scale.span, scale.low);
-        else batch.addTurns(message, counter, count, origin);
-      }
-      return twin.decrypt(batch);
-    });
-    return (results ?? []).map((bytes, at) =>
-      openings[at].scale ? bytes : new Uint32Array(bytes.buffer),
+    const results = await this.accelerator.attempt(this.#makeReceiver, (twin, { kernels }) =>
+      Promise.all(
+        this.parts(openings, REPLY_RUN).map(async (run) => {
+          const batch = new kernels.Replies();
+          for (const { message, counter, count, origin, scale } of run) {
+            if (scale) batch.addBytes(message, counter, count, origin, scale.span, scale.low);
+            else batch.addTurns(message, counter, count, origin);
+          }
+          return twin.decrypt(batch);
+        }),
+      ),
     );
+    return (results ?? [])
+      .flat()
+      .map((bytes, at) => (openings[at].scale ? bytes : new Uint32Array(bytes.buffer)));
   }
 }
 
