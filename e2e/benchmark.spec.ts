@@ -36,6 +36,6 @@ test("the benchmark tab times a backend while the video rests", async ({ app, pa
 
   await page.addInitScript(() => delete Navigator.prototype.gpu);
   await page.goto(`${app.url}/?lane=live#benchmark`);
-  await expect(webgpu).toContainText("This browser has no WebGPU.");
+  await expect(webgpu).toContainText("needs WebGPU: this browser has none");
   await expect(webgpu.getByRole("button")).toBeDisabled();
 });

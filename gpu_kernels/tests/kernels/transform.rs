@@ -16,7 +16,8 @@ fn polynomials(rng: &mut Rng, degree: usize, q: u64) -> Vec<Vec<u64>> {
 
 async fn words(pending: Pending, degree: usize) -> Vec<Vec<u64>> {
     let word = |bytes: &[u8]| bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    pending.read_with(|_, body| body.chunks(body.len() / degree).map(word).collect()).await.unwrap()
+    let bodies = pending.read().await.unwrap();
+    bodies.iter().map(|body| body.chunks(body.len() / degree).map(word).collect()).collect()
 }
 
 pub async fn both_ways(ring: &Ring, rng: &mut Rng, degree: usize, limb: usize, q: u64) {
