@@ -2,6 +2,9 @@
 //!
 //! No call borrows its object past returning, so an object can be freed while its work is under way.
 
+// wgpu lends its buffers as JavaScript arrays only there.
+#![cfg(target_family = "wasm")]
+
 mod cipher;
 mod work;
 
