@@ -1,4 +1,5 @@
 import { availableParallelism, cpus } from "node:os";
+import { execaNode } from "execa";
 import { accuracy } from "./accuracy.ts";
 import { boot } from "./boot.ts";
 import { client } from "./client.ts";
@@ -23,8 +24,12 @@ if (unknown.length > 0) {
   );
   process.exit(2);
 }
-console.log(`${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}`);
-for (const name of asked.length > 0 ? asked : Object.keys(BENCHMARKS)) {
-  console.log(`\n## ${name}`);
-  await BENCHMARKS[name]();
+if (asked.length === 1) {
+  const machine = `${cpus()[0].model}, ${availableParallelism()} cores, Node ${process.versions.node}`;
+  console.log(`\n## ${asked[0]}: ${machine}`);
+  await BENCHMARKS[asked[0]]();
+} else {
+  // A process each, or one benchmark's memory would hide the next one's peak.
+  for (const name of asked.length > 0 ? asked : Object.keys(BENCHMARKS))
+    await execaNode(process.argv[1], [name], { stdio: "inherit", ipc: false });
 }

@@ -4,6 +4,7 @@ import { LiveSum } from "#wasm-server";
 import { pipeline } from "../../server/language/pipeline.ts";
 import { plan } from "../../server/planner/plan.ts";
 import { loadScheme, type PresetName } from "../../server/scheme.ts";
+import { decryptInWasm } from "../../web/sdk/session/work.ts";
 import { pieces, totalLength } from "../pieces.ts";
 import type { Contender } from "./contender.ts";
 
@@ -52,7 +53,8 @@ export async function preset(
     );
   const messages = encrypt();
   const replies = messages.map(echo);
-  const decrypt = () => replies.map((reply) => cipher.decrypt(reply, 0n, degree, 0, 256, 0));
+  const opening = { counter: 0n, count: degree, origin: 0, scale: { span: 256, low: 0 } };
+  const decrypt = () => replies.map((message) => decryptInWasm(cipher, { ...opening, message }));
   deepStrictEqual(decrypt(), parts, `${name} lost values.`);
   const [bytesUp, bytesDown] = [messages, replies].map(totalLength);
   const label = `Veilcast ${name}${publicKey ? ", public key" : ""}`;

@@ -47,13 +47,14 @@ async function encryption({ Plains }, cipher, twin, degree, bits) {
 }
 
 async function decryption({ Replies }, cipher, twin, preset, degree) {
-  const bytes = [replyOf(preset, degree, degree, [11, 17]), 0n, degree, 123456789, 600, -200];
+  const [reply, decoding] = [replyOf(preset, degree, degree, [11, 17]), [123456789, 600, -200]];
   const turns = [replyOf(preset, degree, 2049, [24, 23]), 0n, 2049, 2 ** 32 - 1];
   const replies = new Replies();
-  replies.addBytes(...bytes);
+  replies.addBytes(reply, 0n, degree, ...decoding);
   replies.addTurns(...turns);
-  const expected = [cipher.decrypt(...bytes), cipher.decryptTurns(...turns)];
-  return compare(await twin.decrypt(replies), expected);
+  const samples = new Uint8Array(degree);
+  cipher.decrypt(reply, 0n, samples, ...decoding);
+  return compare(await twin.decrypt(replies), [samples, cipher.decryptTurns(...turns)]);
 }
 
 /** Runs each job of a preset on the GPU and in the core's module, and says how they compare. */

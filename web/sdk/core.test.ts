@@ -135,7 +135,8 @@ test("the SIMD path decrypts as the schoolbook does, at every width", () => {
     [1, 3],
   ]) {
     const reply = bridge.reply(limbs, 5n, N - 3, c0Bits, c1Bits);
-    const got = cipher.decrypt(reply, 5n, N - 3, 2 ** 20 + 2 ** 7, 256, 0);
+    const got = new Uint8Array(N - 3);
+    cipher.decrypt(reply, 5n, got, 2 ** 20 + 2 ** 7, 256, 0);
     const distances = reference.openReply(reply, secrets.main).map((turn, at) => {
       const level = 256 * (turn + 2 ** -12 - (got[at] + 0.5) / 256);
       return Math.abs(level - 256 * Math.round(level / 256));

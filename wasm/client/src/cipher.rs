@@ -71,20 +71,18 @@ impl Cipher {
         on_either!(&mut self.words, pair => pair.0.resume());
     }
 
-    /// Decrypts the reply with this counter, which must hold `count` samples.
+    /// Decrypts the reply with this counter, which must fill `samples`.
     pub fn decrypt(
         &mut self,
         reply: &[u8],
         counter: u64,
-        count: usize,
+        samples: &mut [u8],
         origin: u32,
         span: u16,
         low: i16,
-    ) -> Result<Vec<u8>> {
-        let (reply, mut samples) = (self.parse(reply, counter)?, vec![0; count]);
-        let decoding = Decoding { origin, span, low };
-        on_either!(&mut self.words, pair => pair.1.decrypt(&reply, decoding, &mut samples))?;
-        Ok(samples)
+    ) -> Result<()> {
+        let (reply, decoding) = (self.parse(reply, counter)?, Decoding { origin, span, low });
+        Ok(on_either!(&mut self.words, pair => pair.1.decrypt(&reply, decoding, samples))?)
     }
 
     #[wasm_bindgen(js_name = decryptTurns)]

@@ -29,10 +29,14 @@ export class Codec {
   /** Each frame's result, and the same before rounding unless its form is `bytes`. */
   readonly #bytes: Uint8Array<ArrayBuffer>[];
   readonly #values: Float64Array<ArrayBuffer>[];
+  /** Each tile's bytes pass through here on their way into Wasm and out of it. */
+  readonly #room: Uint8Array;
+  readonly #tables = new Map<Feed, Uint32Array>();
 
   constructor(terms: Terms, cipher: Cipher, inputs: Samples[][]) {
     const { form, width, height, channels } = terms.result;
     this.layout = terms.layout(inputs[0].length);
+    this.#room = new Uint8Array(terms.degree);
     this.#terms = terms;
     this.#cipher = cipher;
     this.#inputs = terms.withHistory(inputs);
@@ -46,20 +50,24 @@ export class Codec {
     return [bits, c1Bits];
   }
 
-  /** What a feed sends of a tile. */
-  plain({ input, channel, encoding }: Feed, tile: number): Plain {
+  /** What a feed sends of a tile. Bytes go into the start of `room`, if there is one. */
+  plain(feed: Feed, tile: number, room?: Uint8Array): Plain {
+    const { input, channel, encoding } = feed;
     const count = this.layout.samples(tile);
     const gather = <T extends Samples>(samples: T): T =>
       this.layout.gather(this.#inputs[input] as T[], channel, tile, samples);
-    if ("table" in encoding)
-      return { samples: gather(new Uint8Array(count)), table: new Uint32Array(encoding.table) };
+    if ("table" in encoding) {
+      const table = this.#tables.get(feed) ?? new Uint32Array(encoding.table);
+      this.#tables.set(feed, table);
+      return { samples: gather(room?.subarray(0, count) ?? new Uint8Array(count)), table };
+    }
     const { low, high, gain } = encoding;
     return { turns: realsToTurns(gather(new Float64Array(count)), (low + high) / 2, gain) };
   }
 
   encrypt(feed: Feed, tile: number, publicCipher?: PublicCipher): Uint8Array {
     return parsing("The manifest", () =>
-      encryptInWasm(publicCipher ?? this.#cipher, this.plain(feed, tile), this.widths),
+      encryptInWasm(publicCipher ?? this.#cipher, this.plain(feed, tile, this.#room), this.widths),
     );
   }
 
@@ -115,6 +123,6 @@ export class Codec {
   }
 
   #open(opening: Opening): Uint8Array | Uint32Array {
-    return parsing("The server's reply", () => decryptInWasm(this.#cipher, opening));
+    return parsing("The server's reply", () => decryptInWasm(this.#cipher, opening, this.#room));
   }
 }

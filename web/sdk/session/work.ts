@@ -29,9 +29,15 @@ export function encryptInWasm(
     : cipher.encrypt(plain.samples, plain.table, ...widths);
 }
 
-export function decryptInWasm(cipher: Cipher, opening: Opening): Uint8Array | Uint32Array {
+/** Bytes go into the start of `room`, if there is one. */
+export function decryptInWasm(
+  cipher: Cipher,
+  opening: Opening,
+  room?: Uint8Array,
+): Uint8Array | Uint32Array {
   const { message, counter, count, origin, scale } = opening;
-  return scale
-    ? cipher.decrypt(message, counter, count, origin, scale.span, scale.low)
-    : cipher.decryptTurns(message, counter, count, origin);
+  if (!scale) return cipher.decryptTurns(message, counter, count, origin);
+  const samples = room?.subarray(0, count) ?? new Uint8Array(count);
+  cipher.decrypt(message, counter, samples, origin, scale.span, scale.low);
+  return samples;
 }
