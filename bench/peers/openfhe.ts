@@ -1,6 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
-import { OPENFHE_ENVIRONMENT } from "../../server/engines/openfhe/command.ts";
+import { OPENFHE_ENVIRONMENT } from "../../server/engines/openfhe/kind.ts";
 import { openfhePython } from "../../server/toolchain/python.ts";
 
 export interface StockBootstrap {

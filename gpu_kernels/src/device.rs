@@ -5,6 +5,7 @@ use std::sync::Arc;
 use wgpu::{BufferBindingType, ComputePipeline, ErrorFilter, ShaderModule};
 
 use crate::error::{Error, Result};
+use crate::setup::{bind_group_layout, fastest_adapter, module, pipeline};
 use crate::shader::Variant;
 
 /// A device with no more than baseline WebGPU. Clones share it, and the last to go destroys it.
@@ -25,22 +26,20 @@ type Cache<Key, Value> = RefCell<Vec<(Key, Value)>>;
 impl Gpu {
     /// Opens the fastest adapter. In Wasm, `navigator.gpu` is read before this returns.
     pub fn open() -> impl Future<Output = Result<Self>> {
-        let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
-        descriptor.flags = wgpu::InstanceFlags::empty();
-        let instance = wgpu::Instance::new(descriptor);
+        let adapter = fastest_adapter();
         async move {
-            let options = wgpu::RequestAdapterOptions {
-                power_preference: wgpu::PowerPreference::HighPerformance,
-                ..Default::default()
-            };
-            let adapter = instance.request_adapter(&options).await.or(Err(Error::NoAdapter))?;
+            let adapter = adapter.await?;
             let (device, queue) =
                 adapter.request_device(&Default::default()).await.map_err(Error::device)?;
             // Only wiping runs outside `checked`, and it fails only if the memory is gone.
             device.on_uncaptured_error(Arc::new(|_| {}));
             Ok(Self(Rc::new(Shared {
                 adapter: adapter.get_info(),
-                layout: bind_group_layout(&device),
+                // The bindings of `shaders/shared/bindings.wgsl`.
+                layout: bind_group_layout::<8>(&device, |binding| match binding {
+                    0 => BufferBindingType::Uniform,
+                    _ => BufferBindingType::Storage { read_only: binding < 6 },
+                }),
                 device,
                 queue,
                 modules: Cache::default(),
@@ -93,26 +92,8 @@ impl Gpu {
     pub(crate) fn pipeline(&self, variant: Variant, kernel: &'static str) -> ComputePipeline {
         let Shared { device, layout, modules, pipelines, .. } = &*self.0;
         cached(pipelines, (variant, kernel), || {
-            let module = cached(modules, variant, || {
-                let source = wgpu::ShaderSource::Wgsl(variant.source().into());
-                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source })
-            });
-            let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(layout)],
-                ..Default::default()
-            });
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(kernel),
-                layout: Some(&layout),
-                module: &module,
-                entry_point: Some(kernel),
-                // Every kernel fills its tile before reading it.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            })
+            let module = cached(modules, variant, || module(device, variant.source()));
+            pipeline(device, layout, 0, &module, kernel)
         })
     }
 }
@@ -137,25 +118,4 @@ fn cached<Key: PartialEq, Value: Clone>(
         entries.len() - 1
     });
     entries[at].1.clone()
-}
-
-/// The bindings of `shaders/shared/bindings.wgsl`.
-fn bind_group_layout(device: &wgpu::Device) -> wgpu::BindGroupLayout {
-    let entries: [_; 8] = std::array::from_fn(|binding| wgpu::BindGroupLayoutEntry {
-        binding: binding as u32,
-        visibility: wgpu::ShaderStages::COMPUTE,
-        ty: wgpu::BindingType::Buffer {
-            ty: match binding {
-                0 => BufferBindingType::Uniform,
-                _ => BufferBindingType::Storage { read_only: binding < 6 },
-            },
-            has_dynamic_offset: false,
-            min_binding_size: None,
-        },
-        count: None,
-    });
-    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-        label: None,
-        entries: &entries,
-    })
 }

@@ -12,8 +12,11 @@ mod encrypt;
 mod error;
 mod formats;
 mod keys;
+#[cfg(not(target_family = "wasm"))]
+pub mod limbs;
 mod records;
 mod ring;
+mod setup;
 mod shader;
 mod workspace;
 

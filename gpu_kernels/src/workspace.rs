@@ -11,6 +11,7 @@ use crate::device::{Gpu, Verdict};
 use crate::error::{Error, Result, in_range};
 use crate::records::Job;
 use crate::ring::Ring;
+use crate::setup::bind_group;
 use crate::shader::TILE;
 
 /// The buffers that one caller's batches reuse. The queue keeps batches in order, so only the
@@ -85,15 +86,7 @@ impl Workspace {
         // A binding cannot be left empty.
         let operands = operands.unwrap_or(twiddles);
         let buffers = [job, items, input, primes, twiddles, operands, work, output];
-        let entries: [_; 8] = std::array::from_fn(|binding| wgpu::BindGroupEntry {
-            binding: binding as u32,
-            resource: buffers[binding].as_entire_binding(),
-        });
-        let bindings = gpu.device().create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: gpu.layout(),
-            entries: &entries,
-        });
+        let bindings = bind_group(gpu.device(), gpu.layout(), buffers.map(|buffer| &**buffer));
 
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         let mut pass = encoder.begin_compute_pass(&Default::default());

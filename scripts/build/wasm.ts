@@ -19,7 +19,8 @@ export const wasmStep: BuildStep = {
   async run() {
     const env = { ...(await wasmEnvironment()), CARGO_TARGET_DIR: "target" };
     const options = ["--release", "--target", TARGET, "--locked", "--quiet"];
-    await run("cargo", ["build", "--workspace", ...options], env);
+    const packages = MODULES.flatMap((name) => ["--package", `veilcast-${name}`]);
+    await run("cargo", ["build", ...packages, ...options], env);
     for (const name of MODULES) {
       const built = `target/${TARGET}/release/veilcast_${name}.wasm`;
       const output = ["--out-dir", "dist/wasm", "--out-name", name];

@@ -1,3 +1,4 @@
+import { engineStep } from "../build/engine.ts";
 import { nodeStep } from "../build/node.ts";
 import { pageStep } from "../build/page.ts";
 import { runIfStale } from "../build/step.ts";
@@ -5,7 +6,7 @@ import { wasmStep } from "../build/wasm.ts";
 import { ROOT } from "../root.ts";
 import { select } from "../select.ts";
 
-const STEPS = { wasm: wasmStep, node: nodeStep, page: pageStep };
+const STEPS = { wasm: wasmStep, engine: engineStep, node: nodeStep, page: pageStep };
 
 /** `npm run build [-- STEP...]`: brings dist/ up to date. */
 export async function build(names: string[] = []): Promise<void> {

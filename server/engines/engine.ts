@@ -13,6 +13,8 @@ export interface Task {
   program: Program;
   keys: KeySet;
   inputs: Uint8Array[];
+  /** Lets the engine keep stored outputs in its own memory, until `Outcome.kept` frees them. */
+  keep?: boolean;
   /** It may change while the task waits or runs. */
   urgency: Urgency;
   signal?: AbortSignal;
@@ -24,6 +26,8 @@ export interface Outcome {
   outputs: Uint8Array[];
   /** The time spent computing, without waits. */
   ms: number;
+  /** Present if the outputs only stand for what the engine kept. They serve as its inputs. */
+  kept?: { isLost(): boolean; free(): void };
 }
 
 /** Runs programs. It knows nothing of pipelines or bootstrapping. */
@@ -32,7 +36,7 @@ export interface Engine {
   /** How many tasks run at once. */
   readonly concurrency: number;
   run(task: Task): Promise<Outcome>;
-  /** Lets go of keys that no task will use again. */
+  /** Lets go of keys that no task will use again, and of all that was kept under them. */
   forget(keys: KeySet): void;
   close(): Promise<void>;
 }

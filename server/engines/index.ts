@@ -3,25 +3,24 @@ import { VeilcastError } from "../../web/sdk/errors.ts";
 import { maskPlan } from "../planner/boot/mask.ts";
 import type { Scheme } from "../scheme.ts";
 import type { Engine } from "./engine.ts";
-import { openfheCommand } from "./openfhe/command.ts";
+import { openfheKind } from "./openfhe/kind.ts";
 import { WorkerPool } from "./pool.ts";
+import { gpuKind, nativeKind } from "./rust/kind.ts";
 
-export const engineNames = ["openfhe"] as const;
+export const engineNames = ["openfhe", "native", "gpu"] as const;
 export type EngineName = (typeof engineNames)[number];
 
-/** Starts one worker a core, unless told how many. */
+/** Starts an engine on every core, unless told how many. */
 export async function startEngine(
   name: EngineName,
   scheme: Scheme,
-  workers = availableParallelism(),
+  cores = availableParallelism(),
 ): Promise<WorkerPool> {
-  return new WorkerPool({
-    name,
-    scheme,
-    workers,
-    command: await openfheCommand(),
-    preload: maskPlan(scheme).program,
-  });
+  const [kind, workers] =
+    name === "openfhe"
+      ? [await openfheKind(scheme), cores]
+      : [name === "native" ? nativeKind(scheme, cores) : await gpuKind(scheme, cores), 1];
+  return new WorkerPool({ name, kind, workers, preload: maskPlan(scheme).program });
 }
 
 export type EngineStarter = (scheme: Scheme) => Engine | Promise<Engine>;

@@ -1,23 +1,22 @@
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import type { Program } from "../planner/program.ts";
-import type { Scheme } from "../scheme.ts";
 import type { Engine, KeySet, Outcome, Task } from "./engine.ts";
-import { Worker } from "./worker.ts";
-import type { Command } from "./worker-process.ts";
+import { keeperOf, Worker, type WorkerKind } from "./worker.ts";
 
 export interface PoolOptions {
   name: string;
-  scheme: Scheme;
+  kind: WorkerKind;
   workers: number;
-  command: Command;
   /** A program to load at the start, so that no client waits for it. */
   preload?: Program;
 }
 
 interface Entry {
   task: Task;
-  /** A task that has begun stays with the worker that holds its registers. */
+  /** A task stays with the worker that holds its registers, or its inputs. */
   worker?: Worker;
+  /** Whether a slice of it is under way. */
+  running: boolean;
   resolve(outcome: Outcome): void;
   reject(error: unknown): void;
 }
@@ -28,18 +27,15 @@ export class WorkerPool implements Engine {
   readonly concurrency: number;
   readonly #options: PoolOptions;
   readonly #workers: Worker[];
-  readonly #loops: Promise<void>[];
   /** In order of arrival. */
   readonly #entries = new Set<Entry>();
-  readonly #sleepers: (() => void)[] = [];
   #closed = false;
 
   constructor(options: PoolOptions) {
     this.#options = options;
     this.name = options.name;
-    this.concurrency = options.workers;
+    this.concurrency = options.workers * options.kind.lanes;
     this.#workers = Array.from({ length: options.workers }, () => this.#spawn());
-    this.#loops = this.#workers.map((_, seat) => this.#serve(seat));
   }
 
   get pids(): number[] {
@@ -51,82 +47,80 @@ export class WorkerPool implements Engine {
   run(task: Task): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       if (this.#closed) return reject(shutDown());
-      this.#entries.add({ task, resolve, reject });
-      this.#wake();
+      this.#entries.add({ task, worker: keeperOf(task), running: false, resolve, reject });
+      this.#dispatch();
     });
   }
 
   forget(keys: KeySet): void {
-    for (const worker of this.#workers) if (worker.process.alive) worker.release(keys);
-    this.#wake();
+    const underWay = new Set([...this.#entries].map(({ task }) => task));
+    for (const worker of this.#workers) {
+      for (const task of worker.tasksOf(keys)) if (!underWay.has(task)) worker.release(task);
+      worker.forget(keys);
+    }
   }
 
   async close(): Promise<void> {
     this.#closed = true;
     for (const entry of this.#entries) this.#fail(entry, shutDown());
     for (const { process } of this.#workers) process.stop("was shut down");
-    this.#wake();
-    await Promise.all([...this.#loops, ...this.#workers.map(({ process }) => process.exited)]);
+    await Promise.all(this.#workers.map(({ process }) => process.exited));
   }
 
   #spawn(): Worker {
-    return new Worker(this.#options.command, this.#options.scheme, this.#options.preload);
+    return new Worker(this.#options.kind, this.#options.preload);
   }
 
-  async #serve(seat: number): Promise<void> {
-    const { preload } = this.#options;
-    if (preload) await this.#attempt(this.#workers[seat], (worker) => worker.load(preload));
-    while (!this.#closed) {
-      const worker = this.#workers[seat];
-      const entry = this.#next(worker);
-      if (worker.process.alive && worker.hasLitter)
-        await this.#attempt(worker, () => worker.sweep());
-      else if (!entry) await new Promise<void>((resolve) => this.#sleepers.push(resolve));
-      // Replaced only when there is work, so a worker that cannot start fails tasks and does not spin.
-      else if (!worker.process.alive && !entry.worker) this.#workers[seat] = this.#spawn();
-      else await this.#attempt(worker, () => this.#advance(worker, entry));
+  /** Gives each free lane the most urgent task that it can run, and among equals the oldest. */
+  #dispatch(): void {
+    const entries = [...this.#entries].sort((a, b) => a.task.urgency - b.task.urgency);
+    const busy = entries.filter(({ running }) => running);
+    for (const entry of entries.filter(({ running }) => !running)) {
+      const { task, worker } = entry;
+      if (task.signal?.aborted) this.#fail(entry, task.signal.reason);
+      else if (worker?.process.failure) this.#fail(entry, worker.process.failure);
+      else {
+        const seat = this.#workers.findIndex(
+          (candidate) => (worker ?? candidate) === candidate && this.#admits(candidate, task, busy),
+        );
+        if (seat < 0) continue;
+        // Replaced only when there is work, so a worker that cannot start fails tasks and does not spin.
+        if (!this.#workers[seat].process.alive) this.#workers[seat] = this.#spawn();
+        busy.push(entry);
+        void this.#advance(entry, this.#workers[seat]);
+      }
     }
   }
 
-  /** The most urgent task that this worker can run, and among equals the oldest. */
-  #next(worker: Worker): Entry | undefined {
-    let best: Entry | undefined;
-    for (const entry of this.#entries) {
-      if (entry.worker && entry.worker !== worker) continue;
-      if (entry.task.signal?.aborted) this.#fail(entry, entry.task.signal.reason);
-      else if (!best || entry.task.urgency < best.task.urgency) best = entry;
-    }
-    return best;
+  #admits(worker: Worker, { urgency }: Task, busy: readonly Entry[]): boolean {
+    const { lanes, contends } = this.#options.kind;
+    const rivals = busy.filter((entry) => entry.worker === worker);
+    return (
+      rivals.length < lanes && !(contends && rivals.some(({ task }) => task.urgency < urgency))
+    );
   }
 
-  async #advance(worker: Worker, entry: Entry): Promise<void> {
-    entry.worker = worker;
-    const outcome = await worker.advance(entry.task);
-    if (!outcome) return;
-    this.#entries.delete(entry);
-    worker.release(entry.task);
-    entry.resolve(outcome);
-  }
-
-  /** After a failure nothing is known of the worker's state, so it and its tasks are ended. */
-  async #attempt(worker: Worker, action: (worker: Worker) => Promise<unknown>): Promise<void> {
+  async #advance(entry: Entry, worker: Worker): Promise<void> {
+    Object.assign(entry, { worker, running: true });
     try {
-      await action(worker);
+      const outcome = await worker.advance(entry.task);
+      // An aborted task ends below, so that what it kept is freed.
+      if (outcome && !entry.task.signal?.aborted) {
+        this.#entries.delete(entry);
+        entry.resolve(outcome);
+      }
     } catch (cause) {
       worker.process.stop("failed");
-      const error = VeilcastError.from(cause, "engine-failed", "The server's worker failed");
-      for (const entry of this.#entries) if (entry.worker === worker) this.#fail(entry, error);
+      this.#fail(entry, VeilcastError.from(cause, "engine-failed", "The server's worker failed"));
     }
+    entry.running = false;
+    this.#dispatch();
   }
 
   #fail(entry: Entry, error: unknown): void {
     this.#entries.delete(entry);
     entry.worker?.release(entry.task);
     entry.reject(error);
-  }
-
-  #wake(): void {
-    for (const wake of this.#sleepers.splice(0)) wake();
   }
 }
 

@@ -1,6 +1,6 @@
-import { type ChildProcess, spawn } from "node:child_process";
+import { type ChildProcessByStdio, spawn } from "node:child_process";
 import { constants, getPriority, setPriority } from "node:os";
-import type { Readable } from "node:stream";
+import type { Readable, Writable } from "node:stream";
 import { decode, encode } from "@msgpack/msgpack";
 import { VeilcastError } from "../../web/sdk/errors.ts";
 
@@ -14,29 +14,33 @@ export interface Command {
 const DEADLINE_MS = 120_000;
 
 /**
- * A child that answers one call at a time. Calls go to its standard input and answers come on
- * descriptor 3, each as a 32-bit length and then MessagePack. It exits when its input closes, so
- * it cannot outlive the server.
+ * A child that answers numbered calls. A call is `[number, { method: params }]` on its standard
+ * input, and an answer is `[number, result]` on its standard output, each as a 32-bit length and
+ * then MessagePack. It exits when its input closes, so it cannot outlive the server.
  */
 export class WorkerProcess {
   readonly exited: Promise<void>;
-  readonly #child: ChildProcess;
-  readonly #answers: Readable;
+  readonly #child: ChildProcessByStdio<Writable, Readable, null>;
+  readonly #calls = new Map<
+    number,
+    { resolve(result: unknown): void; reject(error: unknown): void }
+  >();
+  #numbers = 0;
+  /** The length of the answer that is arriving, once that is known. */
+  #length: number | undefined;
   #failure: VeilcastError | undefined;
-  #wake = (): void => {};
 
   constructor({ file, args, env }: Command) {
     this.#child = spawn(file, args, {
       env: { ...process.env, ...env },
-      stdio: ["pipe", "ignore", "inherit", "pipe"],
+      stdio: ["pipe", "pipe", "inherit"],
     });
     // Masks can take every core for minutes, and live frames must not wait behind them.
-    const { pid } = this.#child;
+    const { pid, stdin, stdout } = this.#child;
     if (pid) setPriority(pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
-    this.#answers = this.#child.stdio[3] as Readable;
-    this.#answers.on("readable", () => this.#wake());
+    stdout.on("readable", () => this.#readAnswers());
     // A broken pipe means that the child is gone, which its exit reports.
-    for (const pipe of [this.#child.stdin, this.#answers]) pipe?.on("error", () => {});
+    for (const pipe of [stdin, stdout]) pipe.on("error", () => {});
     this.exited = new Promise((resolve) => {
       const end = (cause: string): void => {
         this.stop(cause);
@@ -47,6 +51,11 @@ export class WorkerProcess {
     });
   }
 
+  /** Why it has ended, if it has. */
+  get failure(): VeilcastError | undefined {
+    return this.#failure;
+  }
+
   get alive(): boolean {
     return this.#failure === undefined;
   }
@@ -55,35 +64,44 @@ export class WorkerProcess {
     return this.#child.pid;
   }
 
+  /** The call is sent before this returns. */
   async call<T>(method: string, params: object): Promise<T> {
+    if (this.#failure) throw this.#failure;
+    const number = this.#numbers++;
+    const body = encode([number, { [method]: params }]);
     const deadline = setTimeout(() => this.stop("stopped answering"), DEADLINE_MS);
     try {
-      const body = encode([method, params]);
-      this.#child.stdin?.write(new Uint8Array(Uint32Array.of(body.length).buffer));
-      this.#child.stdin?.write(body);
-      return decode(await this.#read((await this.#read(4)).readUInt32LE())) as T;
+      this.#child.stdin.write(new Uint8Array(Uint32Array.of(body.length).buffer));
+      this.#child.stdin.write(body);
+      return (await new Promise((resolve, reject) =>
+        this.#calls.set(number, { resolve, reject }),
+      )) as T;
     } finally {
       clearTimeout(deadline);
+      this.#calls.delete(number);
     }
   }
 
-  /** Kills the child, and fails the call under way and all later ones. */
+  /** Kills the child, and fails the calls under way and all later ones. */
   stop(cause: string): void {
     this.#failure ??= new VeilcastError("engine-failed", `The server's worker ${cause}.`);
     this.#child.kill("SIGKILL");
-    this.#answers.destroy();
-    this.#wake();
+    this.#child.stdout.destroy();
+    for (const { reject } of this.#calls.values()) reject(this.#failure);
   }
 
-  async #read(size: number): Promise<Buffer> {
+  #readAnswers(): void {
     for (;;) {
-      if (this.#failure) throw this.#failure;
-      const bytes: Buffer | null = this.#answers.read(size);
+      const size = this.#length ?? 4;
+      const bytes: Buffer | null = this.#child.stdout.read(size);
       // A stream that has ended gives what it has, even if that is short.
-      if (bytes?.length === size) return bytes;
-      await new Promise<void>((resolve) => {
-        this.#wake = resolve;
-      });
+      if (bytes?.length !== size) return;
+      if (this.#length === undefined) this.#length = bytes.readUInt32LE();
+      else {
+        this.#length = undefined;
+        const [number, result] = decode(bytes) as [number, unknown];
+        this.#calls.get(number)?.resolve(result);
+      }
     }
   }
 }

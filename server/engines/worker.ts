@@ -1,13 +1,30 @@
 import type { Program } from "../planner/program.ts";
-import { bytesOf, type Scheme } from "../scheme.ts";
+import { bytesOf } from "../scheme.ts";
 import type { KeySet, Outcome, Task } from "./engine.ts";
 import { type Command, WorkerProcess } from "./worker-process.ts";
 
-/** A task runs this long before the pool may put a more urgent one in its place. */
-const SLICE_MS = 40;
+/** What sets one engine's workers apart from another's. */
+export interface WorkerKind {
+  command: Command;
+  /** The tasks that one worker runs at once. */
+  lanes: number;
+  /** Whether those tasks take cores from each other, so that less urgent ones should pause. */
+  contends: boolean;
+  /** A task runs this long before the pool may put a more urgent one in its place. */
+  sliceMs: number;
+  /** Whether it can keep a task's outputs in its own memory. */
+  keeps: boolean;
+  /** The parameters of the `start` call. */
+  start: object;
+  /** Those of each `key` call. */
+  keys(keys: KeySet): Iterable<object>;
+  /** The input of a `raise`, in the form that the worker takes. */
+  raised?(integers: Uint8Array, limbs: number): Uint8Array;
+}
+
 /**
  * What a worker keeps loaded beside the mask program: key sets, and limbs of programs' constants.
- * On `video` they take 200 MB each, and 256 KB each.
+ * On `video` they take 200 MB each, and at most 256 KB each.
  */
 const KEPT = { keys: 3, program: 2400 };
 /** What a program counts for beside its constants, in limbs. */
@@ -16,16 +33,24 @@ const PROGRAM_OVERHEAD = 10;
 type Kind = keyof typeof KEPT;
 
 interface Slice {
-  /** The operations done so far. */
-  position: number;
+  /** The share of the job that is done. */
+  done: number;
   ms: number;
   outputs: Uint8Array[] | null;
 }
 
-/** A worker process, and a record of what it holds. Calls must not overlap. */
+/** The empty arrays that stand for kept outputs, each with where its output is. */
+const tokens = new WeakMap<Uint8Array, { worker: Worker; job: number; output: number }>();
+
+/** The worker that a task must run on, because it kept one of the inputs. */
+export function keeperOf({ inputs }: Task): Worker | undefined {
+  return inputs.map((input) => tokens.get(input)?.worker).find(Boolean);
+}
+
+/** A worker process, and a record of what it holds. */
 export class Worker {
   readonly process: WorkerProcess;
-  readonly #scheme: Scheme;
+  readonly #kind: WorkerKind;
   readonly #preload: Program | undefined;
   /** What is loaded, from the least recently used, with its number in the worker. */
   readonly #held: Record<Kind, Map<object, { id: number; size: number }>> = {
@@ -33,125 +58,152 @@ export class Worker {
     program: new Map(),
   };
   readonly #jobs = new Map<Task, { job: number; ms: number }>();
-  /** Tasks and key sets to free at the next sweep, which never falls inside a load. */
-  #released: (Task | KeySet)[] = [];
   #numbers = 0;
-  #started = false;
+  /** Loading and freeing take turns, so that nothing is freed between its load and its use. */
+  #turn: Promise<unknown>;
 
   /** The preloaded program is never let go. */
-  constructor(command: Command, scheme: Scheme, preload?: Program) {
+  constructor(kind: WorkerKind, preload?: Program) {
+    this.#kind = kind;
     this.#preload = preload;
-    this.process = new WorkerProcess(command);
-    this.#scheme = scheme;
-  }
-
-  get hasLitter(): boolean {
-    return this.#released.length > 0;
-  }
-
-  async load(program: Program): Promise<number> {
-    const constants = program.operations.filter(({ op }) => op === "constant");
-    const size = constants.reduce((sum, { limbs }) => sum + limbs, PROGRAM_OVERHEAD);
-    return this.#hold("program", program, program === this.#preload ? 0 : size, async (id) => {
-      const operations = program.operations.map((operation) =>
-        operation.op === "constant"
-          ? { ...operation, values: bytesOf(operation.values) }
-          : operation,
-      );
-      await this.#call("program", { id, operations });
+    this.process = new WorkerProcess(kind.command);
+    this.#turn = Promise.resolve();
+    this.#inBackground(async () => {
+      await this.process.call("start", kind.start);
+      if (preload) await this.#loadProgram(preload);
     });
   }
 
   /** Runs one slice of a task, and gives its outcome if that was the last. */
   async advance(task: Task): Promise<Outcome | undefined> {
-    const program = await this.load(task.program);
-    const keys = await this.#hold("keys", task.keys, 1, (id) => this.#loadKeys(id, task.keys));
     const begun = this.#jobs.get(task);
     const state = begun ?? { job: this.#numbers++, ms: 0 };
     this.#jobs.set(task, state);
-    const inputs = begun ? null : task.inputs;
-    const slice = await this.#call<Slice>("run", {
-      job: state.job,
-      program,
+    const keep = this.#kind.keeps && task.keep === true;
+    // In an array, so that the turn ends once the call is sent.
+    const [running] = await this.#inTurn(async () => [
+      this.process.call<Slice>("run", {
+        job: state.job,
+        program: await this.#loadProgram(task.program),
+        keys: await this.#loadKeys(task.keys),
+        inputs: begun ? null : this.#inputsOf(task),
+        keep,
+        ms: this.#kind.sliceMs,
+      }),
+    ]);
+    const { done, ms, outputs } = await running;
+    state.ms += ms;
+    task.onProgress?.(done);
+    if (!outputs) return undefined;
+    if (!keep) {
+      this.release(task);
+      return { outputs, ms: state.ms };
+    }
+    for (const [output, token] of outputs.entries())
+      tokens.set(token, { worker: this, job: state.job, output });
+    const kept = { isLost: () => !this.process.alive, free: () => this.release(task) };
+    return { outputs, ms: state.ms, kept };
+  }
+
+  /** Frees a task's registers, or its kept outputs. No slice of it may be under way. */
+  release(task: Task): void {
+    const { job } = this.#jobs.get(task) ?? {};
+    if (this.#jobs.delete(task)) this.#inBackground(() => this.#free(job));
+  }
+
+  /** The tasks under these keys that have begun, or have outputs kept. */
+  tasksOf(keys: KeySet): Task[] {
+    return [...this.#jobs.keys()].filter((task) => task.keys === keys);
+  }
+
+  forget(keys: KeySet): void {
+    this.#inBackground(async () => {
+      const { id } = this.#held.keys.get(keys) ?? {};
+      if (this.#held.keys.delete(keys)) await this.#free(id);
+    });
+  }
+
+  #inTurn<T>(action: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(action);
+    // After a failure nothing is known of the worker's state. Its next task gets the reason.
+    this.#turn = result.catch(() => this.process.stop("failed"));
+    return result;
+  }
+
+  #inBackground(action: () => Promise<unknown>): void {
+    void this.#inTurn(action);
+  }
+
+  /** Calls take effect in order, so no later one need wait for this one's answer. */
+  async #free(id: number | undefined): Promise<void> {
+    this.process.call("free", { id }).catch(() => {});
+  }
+
+  #inputsOf({ program, inputs }: Task): unknown[] {
+    const sent: unknown[] = inputs.map((input) => {
+      const { job, output } = tokens.get(input) ?? {};
+      return job === undefined ? input : { job, output };
+    });
+    for (const operation of program.operations) {
+      if (operation.op === "raise" && this.#kind.raised)
+        sent[operation.input] = this.#kind.raised(inputs[operation.input], operation.limbs);
+    }
+    return sent;
+  }
+
+  #loadProgram(program: Program): Promise<number> {
+    const size = (): number =>
+      program === this.#preload
+        ? 0
+        : program.operations.reduce(
+            (sum, { op, limbs }) => sum + (op === "constant" ? limbs : 0),
+            PROGRAM_OVERHEAD,
+          );
+    return this.#hold("program", program, size, async (id) => {
+      const operations = program.operations.map((operation) =>
+        operation.op === "constant"
+          ? { ...operation, values: bytesOf(operation.values) }
+          : operation,
+      );
+      await this.process.call("program", { id, operations });
+    });
+  }
+
+  #loadKeys(keys: KeySet): Promise<number> {
+    return this.#hold(
+      "keys",
       keys,
-      inputs,
-      ms: SLICE_MS,
-    });
-    state.ms += slice.ms;
-    task.onProgress?.(slice.position / task.program.operations.length);
-    return slice.outputs ? { outputs: slice.outputs, ms: state.ms } : undefined;
-  }
-
-  /** Marks a task's registers, or a key set, to be freed. */
-  release(thing: Task | KeySet): void {
-    this.#released.push(thing);
-  }
-
-  async sweep(): Promise<void> {
-    const ids = this.#released.splice(0).flatMap((thing) => {
-      const id = this.#jobs.get(thing as Task)?.job ?? this.#held.keys.get(thing)?.id;
-      this.#jobs.delete(thing as Task);
-      this.#held.keys.delete(thing);
-      return id ?? [];
-    });
-    await this.process.call("free", { ids });
+      () => 1,
+      async (id) => {
+        for (const key of this.#kind.keys(keys)) await this.process.call("key", { id, ...key });
+      },
+    );
   }
 
   async #hold(
     kind: Kind,
     thing: object,
-    size: number,
+    sizeOf: () => number,
     load: (id: number) => Promise<void>,
   ): Promise<number> {
     const held = this.#held[kind];
     const known = held.get(thing);
-    held.delete(thing);
-    let excess = [...held.values()].reduce((sum, other) => sum + other.size, size - KEPT[kind]);
-    for (const [oldest, other] of held) {
-      if (excess <= 0 || known) break;
-      if (other.size === 0) continue;
+    if (known) {
+      held.delete(thing);
+      held.set(thing, known);
+      return known.id;
+    }
+    const entry = { id: this.#numbers++, size: sizeOf() };
+    let excess = [...held.values()].reduce((sum, { size }) => sum + size, entry.size - KEPT[kind]);
+    for (const [oldest, { id, size }] of held) {
+      if (excess <= 0) break;
+      if (size === 0) continue;
       held.delete(oldest);
-      excess -= other.size;
-      await this.process.call("free", { ids: [other.id] });
+      excess -= size;
+      await this.#free(id);
     }
-    const id = known?.id ?? this.#numbers++;
-    held.set(thing, { id, size });
-    if (!known) await load(id);
-    return id;
-  }
-
-  async #loadKeys(id: number, { pieces }: KeySet): Promise<void> {
-    const { ring, degree } = this.#scheme;
-    const limbs = ring.chain.length + ring.special.length;
-    const half = ring.digits * limbs * degree;
-    for (const [key, element] of ring.galoisElements.entries()) {
-      // Every `a`, digit by digit and limb by limb, and then every `b`.
-      const words = new BigUint64Array(2 * half);
-      for (const [index, piece] of pieces.entries()) {
-        const [owner, digit, limb] = ring.keyPlace(index);
-        if (owner !== key) continue;
-        const [both, at] = [ring.keyPiece(piece, index), (digit * limbs + limb) * degree];
-        words.set(both.subarray(0, degree), at);
-        words.set(both.subarray(degree), half + at);
-      }
-      await this.#call("key", { id, element, limbs: bytesOf(words) });
-    }
-  }
-
-  async #call<T>(method: string, params: object): Promise<T> {
-    if (!this.#started) {
-      const { ring, degree } = this.#scheme;
-      // Decimal, since a 60-bit prime does not fit a JavaScript number.
-      const chain = Array.from(ring.chain, (prime) => [String(prime), String(ring.root(prime))]);
-      await this.process.call("start", {
-        degree,
-        chain,
-        special: Array.from(ring.special, String),
-        digits: ring.digits,
-      });
-      this.#started = true;
-    }
-
-    return this.process.call<T>(method, params);
+    held.set(thing, entry);
+    await load(entry.id);
+    return entry.id;
   }
 }

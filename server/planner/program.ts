@@ -17,7 +17,7 @@ export type Operation = Action & {
 };
 
 export type Action =
-  /** A ciphertext from an input of limbs in NTT form: c0's, which can be left out if zero, and c1's. */
+  /** A ciphertext from an input of 64-bit coefficients: c0's, which can be left out if zero, and c1's. */
   | { op: "raise"; input: number }
   /** A ciphertext from an input that `store` made. */
   | { op: "load"; input: number }

@@ -39,7 +39,7 @@ test("fills to its capacity while idle, and hands each mask out once, in order",
   expect([await bank.take(0), await bank.take(1)]).toEqual([0, 1]);
   await finishAll();
   expect([runs.length, Math.max(...counts)]).toEqual([7, 5]);
-  const c1 = bytesOf(scheme.bridge.limbs(scheme.ring.c1(seed, 6n, 30), scheme.chain.length));
+  const c1 = bytesOf(scheme.ring.c1(seed, 6n, 30));
   expect(Buffer.compare(runs[6].task.inputs[0], c1)).toBe(0);
 });
 

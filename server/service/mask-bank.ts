@@ -1,7 +1,7 @@
 import { type Engine, type KeySet, type Outcome, type Task, Urgency } from "../engines/engine.ts";
-import { maskPlan, raised } from "../planner/boot/mask.ts";
+import { maskPlan } from "../planner/boot/mask.ts";
 import { TUNING } from "../planner/boot/tuning.ts";
-import type { Scheme } from "../scheme.ts";
+import { bytesOf, type Scheme } from "../scheme.ts";
 
 export interface BankOptions {
   scheme: Scheme;
@@ -18,7 +18,7 @@ export interface BankOptions {
 interface Mask {
   task: Task;
   outcome: Promise<Outcome>;
-  ready: boolean;
+  ready?: Outcome;
 }
 
 /** One connection's masks, by counter. Each is handed out once, in order. */
@@ -35,6 +35,8 @@ export class MaskBank {
   /** A counter's mask: from the bank, or else made now. */
   take(counter: number, onProgress: (done: number) => void): Promise<Outcome> {
     this.#next = Math.max(this.#next, counter + 1);
+    // A worker that died took the masks that it kept with it.
+    for (const [at, { ready }] of this.#ahead) if (ready?.kept?.isLost()) this.#ahead.delete(at);
     const mask = this.#ahead.get(counter) ?? this.#prepare(counter);
     this.#ahead.delete(counter);
     Object.assign(mask.task, { urgency: Urgency.awaitedMask, onProgress });
@@ -60,14 +62,15 @@ export class MaskBank {
     const task: Task = {
       program: maskPlan(scheme).program,
       keys,
-      inputs: [raised(scheme, c1)],
+      inputs: [bytesOf(c1)],
+      keep: true,
       urgency: Urgency.maskAhead,
       signal,
     };
-    const mask = { task, outcome: engine.run(task), ready: false };
+    const mask = { task, outcome: engine.run(task) };
     mask.outcome.then(
-      () => {
-        Object.assign(mask, { ready: true, task: { ...task, inputs: [] } });
+      (ready) => {
+        Object.assign(mask, { ready, task: { ...task, inputs: [] } });
         this.#fill();
       },
       // Nobody waits for a mask made ahead: it is made again when the next frame comes.

@@ -1,6 +1,6 @@
 import { encodeControl } from "../../web/sdk/protocol/control.ts";
 import { Layout } from "../../web/sdk/protocol/layout.ts";
-import { Urgency } from "../engines/engine.ts";
+import { type Outcome, Urgency } from "../engines/engine.ts";
 import { maskPlan } from "../planner/boot/mask.ts";
 import type { Context, Stage, Wire } from "../planner/flow.ts";
 import type { Plan } from "../planner/plan.ts";
@@ -32,7 +32,7 @@ export class Runner {
   async *batch(frames: number): AsyncGenerator<void, void, Uint8Array> {
     const { manifest, shape, scheme, stages } = this.plan;
     const layout = Layout.of(manifest, shape, frames, scheme.degree) as Layout;
-    const { cost, ...shared } = this.#context(layout);
+    const { cost, contextOf } = this.#contexts(layout);
     const [ofFrame, ofTiles]: [Values, Values[]] = [new Map(), []];
     for (const stage of stages) {
       for (let tile = 0; tile < (stage.perTile ? layout.tiles : 1); tile++) {
@@ -49,14 +49,24 @@ export class Runner {
           values.set(wire, Promise.resolve(upload));
           this.#outbox.took();
         }
-        this.#start(stage, values, ofFrame, { ...shared, tile });
+        // Only the stage that takes a mask reads it.
+        const masks: Outcome[] = [];
+        this.#start(stage, values, ofFrame, contextOf(tile, masks), () => {
+          for (const { kept } of masks) kept?.free();
+        });
       }
     }
     const done = this.#underWay.at(-1) ?? Promise.resolve();
     void this.#outbox.post(done.then(cost));
   }
 
-  #start({ wires, spent }: Stage, values: Values, ofFrame: Values, context: Context): void {
+  #start(
+    { wires, spent }: Stage,
+    values: Values,
+    ofFrame: Values,
+    context: Context,
+    onDone: () => void,
+  ): void {
     const started = wires.map((wire) => {
       const inputs = wire.inputs.map(
         (input) => (input.perTile ? values : ofFrame).get(input) as Promise<unknown>,
@@ -66,21 +76,27 @@ export class Runner {
       return value;
     });
     for (const wire of spent) if (wire.perTile) values.delete(wire);
-    const done = Promise.all([...started, this.#underWay.at(-1)]).then(
-      () => void this.#underWay.shift(),
-    );
+    const done = Promise.all([...started, this.#underWay.at(-1)]).then(() => {
+      onDone();
+      void this.#underWay.shift();
+    });
     done.catch((error: unknown) => this.#outbox.fail(error));
     this.#underWay.push(done);
   }
 
-  #context(layout: Layout): Omit<Context, "tile"> & { cost(): Uint8Array } {
-    const [client, outbox] = [this.#client, this.#outbox];
+  /** `contextOf` adds the masks that its context gives to a list. */
+  #contexts(layout: Layout): {
+    contextOf(tile: number, masks: Outcome[]): Context;
+    cost(): Uint8Array;
+  } {
+    const [client, outbox, batch] = [this.#client, this.#outbox, this.#batches++];
     const times = { prepareMs: 0, finishMs: 0 };
     const progress = outbox.meter(() => this.#effort(layout));
     const maskProgram = (): Program => maskPlan(this.plan.scheme).program;
-    return {
+    const contextOf = (tile: number, masks: Outcome[]): Context => ({
       layout,
-      batch: this.#batches++,
+      batch,
+      tile,
       keys: client.keys,
       memory: <T>(owner: object, tile: number): T[] => {
         const tiles = this.#memories.get(owner) ?? [];
@@ -90,22 +106,24 @@ export class Runner {
       },
       async run(program, inputs) {
         const isMask = program === maskProgram();
-        const urgency = isMask ? Urgency.awaitedMask : Urgency.reply;
-        const { outputs, ms } = await client.run({
+        const outcome = await client.run({
           program,
           inputs,
-          urgency,
+          keep: isMask,
+          urgency: isMask ? Urgency.awaitedMask : Urgency.reply,
           onProgress: progress(effortOf(program)),
         });
-        times[isMask ? "prepareMs" : "finishMs"] += ms;
-        return outputs;
+        if (isMask) masks.push(outcome);
+        times[isMask ? "prepareMs" : "finishMs"] += outcome.ms;
+        return outcome.outputs;
       },
       async mask(counter) {
         const onProgress = progress(effortOf(maskProgram()));
-        const { outputs, ms } = await client.mask(counter, onProgress);
+        const outcome = await client.mask(counter, onProgress);
         onProgress(1);
-        times.prepareMs += ms;
-        return outputs;
+        masks.push(outcome);
+        times.prepareMs += outcome.ms;
+        return outcome.outputs;
       },
       timed(work) {
         const start = performance.now();
@@ -114,13 +132,14 @@ export class Runner {
         return result;
       },
       reply: (make) => outbox.reply(make),
-      cost: () =>
-        encodeControl({
-          type: "cost",
-          prepareMs: hundredths(times.prepareMs),
-          finishMs: hundredths(times.finishMs),
-        }),
-    };
+    });
+    const cost = (): Uint8Array =>
+      encodeControl({
+        type: "cost",
+        prepareMs: hundredths(times.prepareMs),
+        finishMs: hundredths(times.finishMs),
+      });
+    return { contextOf, cost };
   }
 
   #effort(layout: Layout): number {

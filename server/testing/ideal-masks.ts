@@ -7,17 +7,16 @@ import { coefficientOf, secretsOf, timesSecret } from "./reference.ts";
 
 /** A plaintext engine that takes masks from their definition, since running their program is slow. */
 export function idealMaskEngine(scheme) {
-  const { bridge, chain, degree } = scheme;
+  const { degree } = scheme;
   const { sparse } = secretsOf(KEY_SEED, scheme.name);
   const { program, scale } = maskPlan(scheme);
   const order = Int32Array.from({ length: degree }, (_, at) => coefficientOf(at, degree));
   const radians = (2 * Math.PI) / 2 ** TUNING[scheme.name].raisedBits;
 
   function mask(raised) {
-    const polynomial = (start) =>
-      bridge.polynomial(new BigUint64Array(aligned(raised.subarray(start, start + 8 * degree))));
-    const start = raised.length - 8 * degree * chain.length;
-    const [pad, c0] = [timesSecret(polynomial(start), sparse), start > 0 && polynomial(0)];
+    const both = new BigInt64Array(aligned(raised));
+    const pad = timesSecret(both.subarray(-degree), sparse);
+    const c0 = both.length > degree && both;
     const slots = new Float64Array(2 * degree);
     order.forEach((from, at) => {
       const angle = radians * (pad[from] + (c0 ? Number(c0[from]) : 0));

@@ -29,14 +29,15 @@ class Worker:
     def key(self, id: int, element: int, limbs: bytes) -> None:
         self.held.setdefault(id, []).append((element, self.context.key(limbs, element)))
 
-    def free(self, ids: list[int]) -> None:
-        for id in ids:
-            self.held.pop(id, None)
+    def free(self, id: int) -> None:
+        self.held.pop(id, None)
 
     def run(
-        self, job: int, program: int, keys: int, inputs: list[bytes] | None, ms: float
+        self, job: int, program: int, keys: int, inputs: list[bytes] | None, ms: float, keep: bool
     ) -> dict[str, Any]:
         """Continues a job for about `ms` milliseconds."""
+        if keep:
+            raise ValueError("this worker keeps no outputs")
         start = time.perf_counter()
         if inputs is not None:
             self.held[job] = Job(inputs)
@@ -47,7 +48,7 @@ class Worker:
             done = running.position == len(code.operations)
             if done or elapsed >= ms:
                 return {
-                    "position": running.position,
+                    "done": running.position / len(code.operations),
                     "ms": elapsed,
                     "outputs": running.outputs if done else None,
                 }
@@ -58,10 +59,13 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     worker, calls = Worker(), sys.stdin.buffer
-    with os.fdopen(3, "wb") as answers:
+    with os.fdopen(os.dup(1), "wb") as answers:
+        # Whatever OpenFHE prints must not fall among the answers.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         while len(header := calls.read(4)) == 4:
-            method, params = msgpack.unpackb(calls.read(struct.unpack("<I", header)[0]))
-            body = msgpack.packb(getattr(worker, method)(**params))
+            number, call = msgpack.unpackb(calls.read(struct.unpack("<I", header)[0]))
+            [(method, params)] = call.items()
+            body = msgpack.packb([number, getattr(worker, method)(**params)])
             answers.write(struct.pack("<I", len(body)))
             answers.write(body)
             answers.flush()

@@ -58,7 +58,7 @@ export class PlaintextEngine implements Engine {
     const [a, b] = args;
     switch (operation.op) {
       case "raise":
-        return this.#raise(inputs[operation.input], operation.limbs);
+        return this.#raise(inputs[operation.input]);
       case "load":
       case "encode":
         return new Float64Array(aligned(inputs[operation.input]));
@@ -81,18 +81,11 @@ export class PlaintextEngine implements Engine {
     }
   }
 
-  #raise(bytes: Uint8Array, limbs: number): Slots {
-    const { bridge, degree } = this.#scheme;
-    const polynomialAt = (start: number): Float64Array => {
-      const limb = new BigUint64Array(aligned(bytes.subarray(start, start + 8 * degree)));
-      const coefficients = bridge.polynomial(limb);
-      return new Float64Array(degree).map((_, at) => Number(coefficients[at]));
-    };
-    const start = bytes.length - 8 * degree * limbs;
-    const [c1, product] = [
-      polynomialAt(start),
-      start > 0 ? polynomialAt(0) : new Float64Array(degree),
-    ];
+  #raise(bytes: Uint8Array): Slots {
+    const { degree } = this.#scheme;
+    const coefficients = Float64Array.from(new BigInt64Array(aligned(bytes)), Number);
+    const [c1, product] = [coefficients.subarray(-degree), new Float64Array(degree)];
+    product.set(coefficients.subarray(0, -degree));
     for (let shift = 0; shift < degree; shift++) {
       const sign = this.#secret[shift];
       if (sign === 0) continue;

@@ -1,5 +1,5 @@
 import type { Step } from "../../language/step.ts";
-import { aligned, type Scheme } from "../../scheme.ts";
+import { aligned, bytesOf, type Scheme } from "../../scheme.ts";
 import { NO_NOISE, Noise } from "../analysis/noise.ts";
 import { productRange, type Range } from "../analysis/ranges.ts";
 import { compute, run, type Wire } from "../flow.ts";
@@ -8,7 +8,7 @@ import { headroomFor, toCoefficients } from "./coefficients.ts";
 import { complex } from "./complex.ts";
 import { type Weighted, weightedSum } from "./filter.ts";
 import { type Encoding, finishWhole, spanOf } from "./finish.ts";
-import { maskPlan, raised } from "./mask.ts";
+import { maskPlan } from "./mask.ts";
 import { TUNING, type Tuning } from "./tuning.ts";
 import { centred, headroom, lifted, limbsOf, shrunk, split, type Value } from "./value.ts";
 
@@ -135,7 +135,7 @@ export class Circuit {
     const sparse = compute([limb], ([bytes], { keys }) => {
       const [first, second] = keys.pieces.slice(-2);
       const words = new BigUint64Array(aligned(bytes));
-      return raised(scheme, scheme.bridge.toSparse(words, first, second, this.tuning.raisedBits));
+      return bytesOf(scheme.bridge.toSparse(words, first, second, this.tuning.raisedBits));
     });
     return finishWhole(this.builder, run(maskPlan(scheme).program, [sparse]), encoding);
   }

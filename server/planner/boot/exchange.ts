@@ -3,7 +3,7 @@ import { arcsineTable } from "#wasm-server";
 import type { Aid, Feed, Manifest } from "../../../web/sdk/protocol/manifest.ts";
 import { hasWholeWeights, type SourceOf } from "../../language/signal.ts";
 import type { Step } from "../../language/step.ts";
-import { aligned } from "../../scheme.ts";
+import { aligned, bytesOf } from "../../scheme.ts";
 import { NO_NOISE, Noise } from "../analysis/noise.ts";
 import { aidRange, middle, union } from "../analysis/ranges.ts";
 import { uploadNoise } from "../analysis/upload.ts";
@@ -13,7 +13,7 @@ import { type Task, turnOf } from "../task.ts";
 import type { Circuit } from "./circuit.ts";
 import { toCoefficients } from "./coefficients.ts";
 import { type Encoding, finishBoot, spanOf } from "./finish.ts";
-import { maskPlan, raised } from "./mask.ts";
+import { maskPlan } from "./mask.ts";
 import type { Value } from "./value.ts";
 
 /** Bits beyond a result's own. With these, a trip to the client adds less error than a bootstrap. */
@@ -175,7 +175,7 @@ export class Exchange {
     const { scheme } = this.#task;
     const masks = compute([upload], ([{ foreseen, c1 }], context) =>
       foreseen === undefined
-        ? context.run(maskPlan(scheme).program, [raised(scheme, c1(tuning.raisedBits))])
+        ? context.run(maskPlan(scheme).program, [bytesOf(c1(tuning.raisedBits))])
         : context.mask(foreseen),
     );
     // The bank holds a mask until it is taken, so it is taken even if nothing reads it.

@@ -2,12 +2,12 @@ import { expect, onTestFinished, test } from "vitest";
 import { Key, KeyPieces, Preset } from "#wasm";
 import { startEngine } from "../../engines/index.ts";
 import { Embedding } from "../../engines/plaintext/embedding.ts";
-import { aligned, loadScheme } from "../../scheme.ts";
+import { aligned, bytesOf, loadScheme } from "../../scheme.ts";
 import { KEY_SEED, useKnownKey } from "../../testing/known-key.ts";
 import { coefficientOf, secretsOf, timesSecret } from "../../testing/reference.ts";
 import { Builder } from "./builder.ts";
 import { standalone } from "./link.ts";
-import { maskPlan, raised } from "./mask.ts";
+import { maskPlan } from "./mask.ts";
 import { TUNING } from "./tuning.ts";
 
 /** The slots of a one-limb ciphertext under a known secret. */
@@ -62,7 +62,7 @@ test.each(["video", "deep"])(
     const errors = [];
     for (let counter = 0n; errors.length < 2 ** 16; counter++) {
       const c1 = ring.c1(new Uint8Array(32), counter, raisedBits);
-      const masks = await run(maskPlan(scheme).program, [raised(scheme, c1)]);
+      const masks = await run(maskPlan(scheme).program, [bytesOf(c1)]);
       const planes = (await run(reveal.program, masks)).map((bytes) =>
         decrypt(scheme, bytes, secrets.main),
       );

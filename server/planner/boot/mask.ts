@@ -1,4 +1,4 @@
-import { bytesOf, type Scheme } from "../../scheme.ts";
+import type { Scheme } from "../../scheme.ts";
 import type { Wire } from "../flow.ts";
 import type { Program } from "../program.ts";
 import { Builder } from "./builder.ts";
@@ -10,7 +10,10 @@ import { TUNING } from "./tuning.ts";
 
 /** The costly half of Small-Boot, which needs only c1 and serves every pipeline. */
 export interface MaskPlan {
-  /** From c1's limbs to two stored ciphertexts: exp(2πi·c1·s/q) for each plane. */
+  /**
+   * From c1 to two stored ciphertexts: exp(2πi·c1·s/q) for each plane. It takes c1, or c0 and then
+   * c1, as fractions of 2^`raisedBits`.
+   */
   program: Program;
   limbs: number;
   scale: number;
@@ -22,11 +25,6 @@ export function maskPlan(scheme: Scheme): MaskPlan {
   const plan = plans.get(scheme) ?? planMask(scheme);
   plans.set(scheme, plan);
   return plan;
-}
-
-/** The mask program's input, from c1, or from c0 and then c1, as fractions of 2^`raisedBits`. */
-export function raised({ bridge, chain }: Scheme, polynomials: BigInt64Array): Uint8Array {
-  return bytesOf(bridge.limbs(polynomials, chain.length));
 }
 
 function planMask(scheme: Scheme): MaskPlan {

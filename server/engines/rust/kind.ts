@@ -1,0 +1,56 @@
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { Scheme } from "../../scheme.ts";
+import type { WorkerKind } from "../worker.ts";
+
+const ENGINE_FILE = `veilcast-engine${process.platform === "win32" ? ".exe" : ""}`;
+const BINARY = join(createRequire(import.meta.url).resolve("#wasm"), "../../engine", ENGINE_FILE);
+
+/** Two batches of masks and one of replies. */
+const GPU_LANES = 24;
+
+/** The instruction sets that the `native` engine can use here, quickest first. */
+export async function nativePaths(): Promise<string[]> {
+  return (await execa(BINARY, ["paths"], { lines: true })).stdout;
+}
+
+/** The adapter that the `gpu` engine would use. */
+export async function gpuAdapter(): Promise<{ kind: string; name: string } | undefined> {
+  const [kind, name] = (await execa(BINARY, ["adapter"], { lines: true })).stdout;
+  return name === undefined ? undefined : { kind, name };
+}
+
+/** One process, whose threads share the keys. `path` forces one of `nativePaths`. */
+export function nativeKind(scheme: Scheme, threads: number, path?: string): WorkerKind {
+  const args = path ? ["native", path] : ["native"];
+  return { ...common(scheme, threads, args), lanes: threads, contends: true };
+}
+
+export async function gpuKind(scheme: Scheme, threads: number): Promise<WorkerKind> {
+  if (!(await gpuAdapter()))
+    throw new Error("The gpu engine needs a Vulkan adapter with 64-bit integers, and found none.");
+  return { ...common(scheme, threads, ["gpu"]), lanes: GPU_LANES, contends: false };
+}
+
+function common(
+  { name, ring }: Scheme,
+  threads: number,
+  args: string[],
+): Omit<WorkerKind, "lanes" | "contends"> {
+  const env = {
+    RAYON_NUM_THREADS: String(threads),
+    // A limb spans 64 ordinary pages, and a key switch reads hundreds of limbs.
+    GLIBC_TUNABLES: `glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=${2 ** 25}`,
+  };
+  return {
+    command: { file: BINARY, args, env },
+    sliceMs: 10,
+    keeps: true,
+    start: { preset: name },
+    keys: ({ pieces }) =>
+      Array.from(ring.galoisElements, (_, key) => ({
+        pieces: pieces.filter((_, index) => ring.keyPlace(index)[0] === key),
+      })),
+  };
+}

@@ -1,0 +1,34 @@
+//! The worker process of the `native` and `gpu` engines.
+
+use anyhow::{Context, Result, anyhow, bail};
+use veilcast_engine::cpu::{Cpu, Path};
+use veilcast_engine::gpu::{Adapter, Gpu};
+use veilcast_engine::worker::{fail, serve};
+
+const USAGE: &str = "usage: veilcast-engine native [ifma|avx2|portable] | gpu | paths | adapter";
+
+fn main() {
+    // A thread that ended alone would leave its call unanswered.
+    std::panic::set_hook(Box::new(|panic| fail(&anyhow!("{panic}"))));
+    let args: Vec<_> = std::env::args().skip(1).collect();
+    run(&args.iter().map(String::as_str).collect::<Vec<_>>()).unwrap_or_else(|error| fail(&error));
+}
+
+fn run(args: &[&str]) -> Result<()> {
+    let adapter = || pollster::block_on(Adapter::find());
+    match args {
+        ["native", asked @ ..] => {
+            let wanted = |path: &Path| asked.iter().all(|&name| name == path.name());
+            let path = Path::available().into_iter().find(wanted);
+            let path = path.context("this processor does not have those instructions")?;
+            serve(|ring| Ok(Cpu::new(ring, path)))?;
+        }
+        ["gpu"] => serve(|ring| Gpu::new(&ring, &adapter()?))?,
+        ["paths"] => Path::available().iter().for_each(|path| println!("{}", path.name())),
+        ["adapter"] => {
+            adapter().iter().for_each(|found| println!("{}\n{}", found.kind(), found.name()))
+        }
+        _ => bail!(USAGE),
+    }
+    Ok(())
+}
