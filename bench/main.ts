@@ -6,6 +6,7 @@ import { client } from "./client.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { paper } from "./paper.ts";
+import { realtime } from "./realtime.ts";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   client,
@@ -13,6 +14,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   paper,
   live,
   boot,
+  realtime,
   accuracy,
 };
 

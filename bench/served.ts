@@ -13,8 +13,11 @@ export interface Served {
 }
 
 /** `veilcast serve` in a process of its own, as users run it. */
-export async function serve(): Promise<Served> {
-  const server = execaNode(COMMAND, ["serve", "--port", "0"], { stderr: "inherit", reject: false });
+export async function serve(...options: string[]): Promise<Served> {
+  const server = execaNode(COMMAND, ["serve", "--port", "0", ...options], {
+    stderr: "inherit",
+    reject: false,
+  });
   const [line] = await once(createInterface(server.stdout), "line");
   return {
     url: (/http\S+/.exec(line) as RegExpExecArray)[0],

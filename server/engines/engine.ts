@@ -26,6 +26,8 @@ export interface Outcome {
   outputs: Uint8Array[];
   /** The time spent computing, without waits. */
   ms: number;
+  /** Where that time went, if the engine can tell. */
+  profile?: { part: string; steps: number; ms: number }[];
   /** Present if the outputs only stand for what the engine kept. They serve as its inputs. */
   kept?: { isLost(): boolean; free(): void };
 }

@@ -37,6 +37,7 @@ interface Slice {
   done: number;
   ms: number;
   outputs: Uint8Array[] | null;
+  profile?: Outcome["profile"];
 }
 
 /** The empty arrays that stand for kept outputs, each with where its output is. */
@@ -91,18 +92,18 @@ export class Worker {
         ms: this.#kind.sliceMs,
       }),
     ]);
-    const { done, ms, outputs } = await running;
+    const { done, ms, outputs, profile } = await running;
     state.ms += ms;
     task.onProgress?.(done);
     if (!outputs) return undefined;
     if (!keep) {
       this.release(task);
-      return { outputs, ms: state.ms };
+      return { outputs, ms: state.ms, profile };
     }
     for (const [output, token] of outputs.entries())
       tokens.set(token, { worker: this, job: state.job, output });
     const kept = { isLost: () => !this.process.alive, free: () => this.release(task) };
-    return { outputs, ms: state.ms, kept };
+    return { outputs, ms: state.ms, profile, kept };
   }
 
   /** Frees a task's registers, or its kept outputs. No slice of it may be under way. */

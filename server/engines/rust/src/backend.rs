@@ -20,6 +20,14 @@ pub enum Progress<Outputs> {
     Done(Outputs),
 }
 
+/// The time that one kind of step took in a job, summed over threads.
+#[derive(serde::Serialize)]
+pub struct Share {
+    pub part: &'static str,
+    pub steps: u64,
+    pub ms: f64,
+}
+
 pub struct Task<B: Backend> {
     pub program: Arc<B::Program>,
     pub keys: Arc<Vec<B::Key>>,
@@ -48,4 +56,9 @@ pub trait Backend: Sized + Send + Sync + 'static {
         job: &mut Self::Job,
         deadline: Instant,
     ) -> Result<Progress<Vec<Limbs<Self::Kept>>>>;
+
+    /// Empty if the backend cannot time its steps.
+    fn profile(_job: &Self::Job) -> Vec<Share> {
+        Vec::new()
+    }
 }

@@ -10,7 +10,7 @@ use veilcast_core::preset::Preset;
 use veilcast_core::rlwe::{KeyPlace, expand_key_piece};
 use veilcast_core::wire::KeyPiece;
 
-use crate::backend::{Backend, Limbs, Progress, Task};
+use crate::backend::{Backend, Limbs, Progress, Share, Task};
 use crate::circuit::{InputForm, compile};
 use crate::encode::Encoder;
 use crate::program::Operation;
@@ -38,6 +38,12 @@ pub enum Data<Kept> {
 pub struct Job<B: Backend> {
     program: Arc<Program<B>>,
     running: B::Job,
+}
+
+impl<B: Backend> Job<B> {
+    pub fn profile(&self) -> Vec<Share> {
+        B::profile(&self.running)
+    }
 }
 
 impl<B: Backend> Engine<B> {

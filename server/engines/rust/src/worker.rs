@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 use veilcast_core::preset::Preset;
 
-use crate::backend::{Backend, Progress};
+use crate::backend::{Backend, Progress, Share};
 use crate::engine::{Data, Engine, Job, Program};
 use crate::program::Operation;
 use crate::ring::Ring;
@@ -52,6 +52,7 @@ struct Slice {
     ms: f64,
     /// A kept output has no bytes.
     outputs: Option<Vec<ByteBuf>>,
+    profile: Vec<Share>,
 }
 
 enum Held<B: Backend> {
@@ -153,7 +154,7 @@ impl<B: Backend> Worker<B> {
         let outputs = match progress {
             Progress::Running(done) => {
                 self.hold(id, Held::Job(job));
-                return Ok(Slice { done, ms, outputs: None });
+                return Ok(Slice { done, ms, outputs: None, profile: Vec::new() });
             }
             Progress::Done(outputs) => outputs,
         };
@@ -167,7 +168,7 @@ impl<B: Backend> Worker<B> {
         });
         let outputs = Some(bytes.collect());
         self.hold(id, Held::Outputs(kept));
-        Ok(Slice { done: 1.0, ms, outputs })
+        Ok(Slice { done: 1.0, ms, outputs, profile: job.profile() })
     }
 
     fn hold(&self, id: u64, thing: Held<B>) {

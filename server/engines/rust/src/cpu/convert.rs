@@ -1,16 +1,18 @@
 //! Base conversion, a block of coefficients at a time so that the sources stay in the L1 cache.
 
+use std::slice::from_ref;
+
 use rayon::prelude::*;
 
 use super::limb::Limb;
-use super::products::{Path, Product, VECTOR_BITS};
+use super::products::{NARROW_BITS, Path, Products};
 use crate::circuit::Conversion;
 use crate::ring::{FRACTION_BITS, Prime};
 
 const BLOCK: usize = 256;
 /// The parts that threads can share.
 const STRIPES: usize = 8;
-/// Vector code takes a wide source in two parts, of which the low one has this many bits.
+/// A narrow target takes a wide source in two parts, of which the low one has this many bits.
 const LOW_BITS: u32 = 30;
 
 #[derive(Clone, Copy)]
@@ -39,12 +41,12 @@ pub struct Converter {
 
 impl Converter {
     pub fn new(path: Path, conversion: &Conversion, prime_of: impl Fn(usize) -> Prime) -> Self {
-        let any_vector = conversion.targets.iter().any(|to| path.is_vector(&prime_of(to.out)));
+        let any_narrow = conversion.targets.iter().any(|to| path.is_narrow(&prime_of(to.out)));
         let mut rows = conversion.sources.len() + 1;
         let sources: Vec<_> = (conversion.sources.iter())
             .map(|source| {
                 let prime = prime_of(source.limb);
-                let parts = (any_vector && prime.bits > VECTOR_BITS).then_some(rows);
+                let parts = (any_narrow && prime.bits > NARROW_BITS).then_some(rows);
                 rows += 2 * usize::from(parts.is_some());
                 Source { prime, scale: source.scale, parts }
             })
@@ -54,7 +56,7 @@ impl Converter {
                 let (prime, mut weights) = (prime_of(target.out), Vec::new());
                 for (row, &weight) in target.weights.iter().enumerate() {
                     match sources.get(row).and_then(|source| source.parts) {
-                        Some(low) if path.is_vector(&prime) => weights.extend([
+                        Some(low) if path.is_narrow(&prime) => weights.extend([
                             (low, weight),
                             (low + 1, prime.product(weight, 1 << LOW_BITS)),
                         ]),
@@ -87,8 +89,11 @@ impl Converter {
 
     fn scale(&self, limbs: &[&[u64]], start: usize, rows: &mut [Row]) {
         let (scaled, rest) = rows.split_at_mut(self.sources.len());
+        let mut products = Products::default();
         for ((source, limb), row) in self.sources.iter().zip(limbs).zip(&mut *scaled) {
-            self.path.sum(&source.prime, &[times(limb, &source.scale)], start, &mut row.0);
+            products.clear();
+            products.push(limb, from_ref(&source.scale));
+            self.path.sum(&source.prime, &products, start, &mut row.0);
         }
         self.path.vectorize(
             #[inline(always)]
@@ -108,15 +113,11 @@ impl Converter {
     }
 
     fn weigh<'a>(&self, rows: &[Row], outs: impl Iterator<Item = &'a mut [u64]>) {
-        let mut products = Vec::with_capacity(rows.len());
+        let mut products = Products::default();
         for (Target { prime, weights }, out) in self.targets.iter().zip(outs) {
             products.clear();
-            products.extend(weights.iter().map(|(row, weight)| times(&rows[*row].0, weight)));
+            weights.iter().for_each(|(row, weight)| products.push(&rows[*row].0, from_ref(weight)));
             self.path.sum(prime, &products, 0, out);
         }
     }
-}
-
-fn times<'a>(limb: &'a [u64], scalar: &'a u64) -> Product<'a> {
-    Product { limb, factor: std::slice::from_ref(scalar), run_bits: limb.len().ilog2() }
 }

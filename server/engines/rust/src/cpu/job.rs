@@ -10,6 +10,7 @@ use std::time::Instant;
 use rayon::Scope;
 
 use super::limb::Limb;
+use super::profile::Profile;
 use super::{Cpu, Program};
 use crate::backend::{Limbs, Progress, Task};
 use crate::circuit::Value;
@@ -21,6 +22,7 @@ const WINDOW: usize = 256;
 pub struct Job {
     pub program: Arc<Program>,
     pub keys: Arc<Vec<Vec<Limb>>>,
+    pub profile: Profile,
     keep: bool,
     /// Each limb that exists, with the reads still to come.
     values: Vec<Mutex<Option<(Arc<Limb>, usize)>>>,
@@ -35,6 +37,7 @@ impl Job {
             values: program.circuit.primes.iter().map(|_| Mutex::default()).collect(),
             waits: program.dependencies.waits.iter().map(|&waits| waits.into()).collect(),
             position: 0,
+            profile: Profile::default(),
             program,
             keys,
             keep,
@@ -92,8 +95,10 @@ impl Job {
     }
 
     fn run<'a>(&'a self, cpu: &'a Cpu, scope: &Scope<'a>, step: usize, end: usize) {
-        let outs = self.program.circuit.steps[step].outs();
-        for (out, limb) in outs.into_iter().zip(cpu.step(self, step)) {
+        let (circuit, start) = (&self.program.circuit, Instant::now());
+        let limbs = cpu.step(self, step);
+        self.profile.add(&cpu.ring, circuit, &circuit.steps[step], start.elapsed());
+        for (out, limb) in circuit.steps[step].outs().into_iter().zip(limbs) {
             self.put(out, limb.into());
             for &reader in &self.program.dependencies.readers[out] {
                 if self.waits[reader].fetch_sub(1, Ordering::AcqRel) == 1 && reader < end {

@@ -4,6 +4,7 @@ mod convert;
 mod job;
 mod limb;
 mod products;
+mod profile;
 mod step;
 
 use std::collections::HashMap;
@@ -13,9 +14,9 @@ use std::time::Instant;
 use anyhow::Result;
 use convert::Converter;
 use limb::Limb;
-pub use products::{Path, Product};
+pub use products::{Path, Products};
 
-use crate::backend::{Backend, Limbs, Progress, Task};
+use crate::backend::{Backend, Limbs, Progress, Share, Task};
 use crate::circuit::{Circuit, Dependencies, Step};
 use crate::ring::Ring;
 
@@ -73,5 +74,9 @@ impl Backend for Cpu {
         deadline: Instant,
     ) -> Result<Progress<Vec<Limbs<Self::Kept>>>> {
         Ok(job.advance(self, deadline))
+    }
+
+    fn profile(job: &job::Job) -> Vec<Share> {
+        job.profile.shares()
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Cpu;
 use super::job::Job;
 use super::limb::Limb;
-use super::products::Product;
+use super::products::Products;
 use crate::circuit::{Factor, Step, Term};
 use crate::ring::Prime;
 
@@ -36,27 +36,23 @@ impl Cpu {
     }
 
     /// `args` is in the order of [`Step::args`].
-    fn products<'a>(
-        &'a self,
-        job: &'a Job,
-        terms: &[Term],
-        args: &[&'a [u64]],
-    ) -> Vec<Product<'a>> {
+    fn products<'a>(&'a self, job: &'a Job, terms: &[Term], args: &[&'a [u64]]) -> Products<'a> {
         let mut args = args.iter().copied();
-        let product = |term: &Term| {
+        let mut products = Products::default();
+        for term in terms {
             let limb = term.limb.and_then(|_| args.next()).unwrap_or(&self.ones);
             let factor: &[u64] = match term.factor {
-                Factor::One => return Product { limb, ..Product::default() },
+                Factor::One => &[1],
                 Factor::Limb(_) => args.next().expect("each limb is an argument"),
                 Factor::Constant(number) => &job.program.circuit.constants[number],
                 Factor::Key { key, limb } => &job.keys[key][limb],
             };
-            Product { limb, factor, run_bits: (limb.len() / factor.len()).ilog2() }
-        };
-        terms.iter().map(product).collect()
+            products.push(limb, factor);
+        }
+        products
     }
 
-    fn sum(&self, prime: &Prime, products: &[Product], element: u32) -> Limb {
+    fn sum(&self, prime: &Prime, products: &Products, element: u32) -> Limb {
         let mut out = Limb::stale(self.ring.degree);
         if element == 1 {
             self.path.sum(prime, products, 0, &mut out);

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use veilcast_core::deflation::server::Bridge;
 use veilcast_core::preset::{DEEP, VIDEO};
 use veilcast_engine::circuit::max_terms;
-use veilcast_engine::cpu::{Path, Product};
+use veilcast_engine::cpu::{Path, Products};
 use veilcast_engine::program::Action;
 use veilcast_engine::ring::Prime;
 
@@ -33,21 +33,16 @@ fn sums_of_products_on_each_path_and_every_prime() {
             };
             let operands: Vec<_> = (0..terms)
                 .map(|at| {
-                    (draw(bound, 256), draw(q, [256, 8, 0][if largest { 0 } else { at % 3 }]))
+                    (draw(bound, 256), draw(q, [256, 8, 1][if largest { 0 } else { at % 3 }]))
                 })
                 .collect();
-            let products: Vec<_> = (operands.iter())
-                .map(|(limb, factor)| Product {
-                    limb,
-                    factor,
-                    run_bits: 5 * u32::from(factor.len() == 8),
-                })
-                .collect();
+            let mut products = Products::default();
+            operands.iter().for_each(|(limb, factor)| products.push(limb, factor));
             let entry = |at: usize| {
-                let product = |Product { limb, factor, run_bits }: &Product| {
-                    u128::from(limb[at]) * u128::from(*factor.get(at >> run_bits).unwrap_or(&1))
+                let product = |(limb, factor): &(Vec<u64>, Vec<u64>)| {
+                    u128::from(limb[at]) * u128::from(factor[at * factor.len() / limb.len()])
                 };
-                (products.iter().map(product).sum::<u128>() % u128::from(q)) as u64
+                (operands.iter().map(product).sum::<u128>() % u128::from(q)) as u64
             };
             let wanted: Vec<_> = (64..256).map(entry).collect();
             for path in &paths {

@@ -60,11 +60,6 @@ impl Arithmetic for Doubles {
     }
 
     #[inline(always)]
-    fn add(self, [high, low]: [f64x4; 2], a: f64x4) -> [f64x4; 2] {
-        [high, self.simd.add_f64s(low, a)]
-    }
-
-    #[inline(always)]
     fn add_product(self, [high, low]: [f64x4; 2], a: f64x4, b: f64x4) -> [f64x4; 2] {
         let simd = self.simd;
         let rounded = simd.mul_add_f64s(a, b, high);

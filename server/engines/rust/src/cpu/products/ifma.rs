@@ -5,6 +5,7 @@ use std::arch::x86_64::__m512i;
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
 
 use super::Arithmetic;
+use super::vectors::Vectors;
 use crate::ring::Prime;
 
 pulp::simd_type! {
@@ -46,12 +47,6 @@ impl Halves {
             quotients: [splat(whole / prime), splat(quotient as u64)],
         }
     }
-
-    /// Takes [0, 2·bound) to [0, bound).
-    #[inline(always)]
-    fn fold(self, x: __m512i, bound: __m512i) -> __m512i {
-        self.simd.avx512f._mm512_min_epu64(x, self.simd.avx512f._mm512_sub_epi64(x, bound))
-    }
 }
 
 impl Arithmetic for Halves {
@@ -75,11 +70,6 @@ impl Arithmetic for Halves {
     }
 
     #[inline(always)]
-    fn add(self, [high, low]: [__m512i; 2], a: __m512i) -> [__m512i; 2] {
-        [high, self.simd.avx512f._mm512_add_epi64(low, a)]
-    }
-
-    #[inline(always)]
     fn add_product(self, [high, low]: [__m512i; 2], a: __m512i, b: __m512i) -> [__m512i; 2] {
         let ifma = self.simd.avx512ifma;
         [ifma._mm512_madd52hi_epu64(high, a, b), ifma._mm512_madd52lo_epu64(low, a, b)]
@@ -96,7 +86,7 @@ impl Arithmetic for Halves {
         let rest = ifma._mm512_madd52lo_epu64(low, high, self.radix);
         let rest = ifma._mm512_madd52lo_epu64(rest, quotient, self.negated);
         let rest = avx._mm512_and_si512(rest, self.splat((1 << HALF_BITS) - 1));
-        let rest = self.fold(rest, avx._mm512_add_epi64(self.prime, self.prime));
-        out.copy_from_slice(&cast::<__m512i, [u64; 8]>(self.fold(rest, self.prime)));
+        let rest = self.simd.fold(rest, avx._mm512_add_epi64(self.prime, self.prime));
+        out.copy_from_slice(&cast::<__m512i, [u64; 8]>(self.simd.fold(rest, self.prime)));
     }
 }

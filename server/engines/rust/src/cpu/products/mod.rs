@@ -3,13 +3,17 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 #[cfg(target_arch = "x86_64")]
+mod digits;
+#[cfg(target_arch = "x86_64")]
 mod ifma;
 mod portable;
+#[cfg(target_arch = "x86_64")]
+mod vectors;
 
 use crate::ring::Prime;
 
-/// Vector code takes primes and operands of up to this many bits.
-pub const VECTOR_BITS: u32 = 48;
+/// Vector units have quicker products for primes and operands of up to this many bits.
+pub const NARROW_BITS: u32 = 48;
 
 /// The instructions to use.
 #[derive(Clone, Copy)]
@@ -21,12 +25,27 @@ pub enum Path {
     Ifma(ifma::Ifma),
 }
 
-/// Entry i is `limb[i] * factor[i >> run_bits]`, or `limb[i]` if the factor is empty.
-#[derive(Clone, Copy, Default)]
-pub struct Product<'a> {
-    pub limb: &'a [u64],
-    pub factor: &'a [u64],
-    pub run_bits: u32,
+/// The terms of a sum.
+#[derive(Default)]
+pub struct Products<'a> {
+    paired: Vec<[&'a [u64]; 2]>,
+    /// Each with the logarithm of its factor's runs.
+    scaled: Vec<([&'a [u64]; 2], u32)>,
+}
+
+impl<'a> Products<'a> {
+    /// A shorter factor has one word for each run of the limb's entries.
+    pub fn push(&mut self, limb: &'a [u64], factor: &'a [u64]) {
+        match limb.len().ilog2() - factor.len().ilog2() {
+            0 => self.paired.push([limb, factor]),
+            run_bits => self.scaled.push(([limb, factor], run_bits)),
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.paired.clear();
+        self.scaled.clear();
+    }
 }
 
 impl Path {
@@ -52,9 +71,9 @@ impl Path {
         }
     }
 
-    /// Whether operands modulo this prime must fit [`VECTOR_BITS`].
-    pub fn is_vector(self, prime: &Prime) -> bool {
-        !matches!(self, Self::Portable) && prime.bits <= VECTOR_BITS
+    /// Whether operands modulo this prime must fit [`NARROW_BITS`].
+    pub fn is_narrow(self, prime: &Prime) -> bool {
+        !matches!(self, Self::Portable) && prime.bits <= NARROW_BITS
     }
 
     /// Lets the compiler use this path's instructions in `work`, which must be inlined.
@@ -70,22 +89,26 @@ impl Path {
     }
 
     /// Writes the sum's entries from `start` on. Factors are reduced, and the limbs' entries add
-    /// up to less than 2^63, or 2^52 in vector code.
-    pub fn sum(self, prime: &Prime, products: &[Product], start: usize, out: &mut [u64]) {
+    /// up to less than 2^63, or 2^52 if the prime [`Self::is_narrow`].
+    pub fn sum(self, prime: &Prime, products: &Products, start: usize, out: &mut [u64]) {
+        let job = (products, start, out);
         match self {
+            Self::Portable => sum(portable::Wide(prime), job),
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) if self.is_vector(prime) => simd.vectorize(
+            Self::Avx2(vectors) => vectors.vectorize(
                 #[inline(always)]
-                || sum(avx2::Doubles::new(simd, prime), products, start, out),
+                || match self.is_narrow(prime) {
+                    true => sum(avx2::Doubles::new(vectors, prime), job),
+                    false => sum(digits::Digits { vectors, prime: *prime }, job),
+                },
             ),
             #[cfg(target_arch = "x86_64")]
-            Self::Ifma(simd) if self.is_vector(prime) => simd.vectorize(
+            Self::Ifma(vectors) => vectors.vectorize(
                 #[inline(always)]
-                || sum(ifma::Halves::new(simd, prime), products, start, out),
-            ),
-            _ => self.vectorize(
-                #[inline(always)]
-                || sum(portable::Wide(prime), products, start, out),
+                || match self.is_narrow(prime) {
+                    true => sum(ifma::Halves::new(vectors, prime), job),
+                    false => sum(digits::Digits { vectors, prime: *prime }, job),
+                },
             ),
         }
     }
@@ -100,7 +123,6 @@ trait Arithmetic: Copy {
     fn load(self, words: &[u64]) -> Self::Vector;
     fn splat(self, word: u64) -> Self::Vector;
     fn zero(self) -> Self::Sum;
-    fn add(self, sum: Self::Sum, a: Self::Vector) -> Self::Sum;
     fn add_product(self, sum: Self::Sum, a: Self::Vector, b: Self::Vector) -> Self::Sum;
     fn reduce(self, sum: Self::Sum, out: &mut [u64]);
 }
@@ -109,26 +131,22 @@ trait Arithmetic: Copy {
 const AT_ONCE: usize = 4;
 
 #[inline(always)]
-fn sum<A: Arithmetic>(arithmetic: A, products: &[Product], start: usize, out: &mut [u64]) {
+fn sum<A: Arithmetic>(arithmetic: A, (products, start, out): (&Products, usize, &mut [u64])) {
     let width = AT_ONCE * A::LANES;
     for (chunk, out) in out.chunks_exact_mut(width).enumerate() {
         let at = start + chunk * width;
         let mut sums = [arithmetic.zero(); AT_ONCE];
-        for product in products {
-            let limb = product.limb[at..at + width].chunks_exact(A::LANES);
-            if product.run_bits > 0 {
-                let factor = arithmetic.splat(product.factor[at >> product.run_bits]);
-                for (sum, a) in sums.iter_mut().zip(limb) {
-                    *sum = arithmetic.add_product(*sum, arithmetic.load(a), factor);
-                }
-            } else if let Some(factor) = product.factor.get(at..at + width) {
-                for ((sum, a), b) in sums.iter_mut().zip(limb).zip(factor.chunks_exact(A::LANES)) {
-                    *sum = arithmetic.add_product(*sum, arithmetic.load(a), arithmetic.load(b));
-                }
-            } else {
-                for (sum, a) in sums.iter_mut().zip(limb) {
-                    *sum = arithmetic.add(*sum, arithmetic.load(a));
-                }
+        for [limb, factor] in &products.paired {
+            let [a, b] = [&limb[at..at + width], &factor[at..at + width]];
+            let pairs = a.chunks_exact(A::LANES).zip(b.chunks_exact(A::LANES));
+            for (sum, (a, b)) in sums.iter_mut().zip(pairs) {
+                *sum = arithmetic.add_product(*sum, arithmetic.load(a), arithmetic.load(b));
+            }
+        }
+        for ([limb, factor], run_bits) in &products.scaled {
+            let factor = arithmetic.splat(factor[at >> run_bits]);
+            for (sum, a) in sums.iter_mut().zip(limb[at..at + width].chunks_exact(A::LANES)) {
+                *sum = arithmetic.add_product(*sum, arithmetic.load(a), factor);
             }
         }
         for (sum, out) in sums.into_iter().zip(out.chunks_exact_mut(A::LANES)) {

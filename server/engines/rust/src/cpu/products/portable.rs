@@ -27,11 +27,6 @@ impl Arithmetic for Wide<'_> {
     }
 
     #[inline(always)]
-    fn add(self, sum: u128, a: u64) -> u128 {
-        sum + u128::from(a)
-    }
-
-    #[inline(always)]
     fn add_product(self, sum: u128, a: u64, b: u64) -> u128 {
         sum + u128::from(a) * u128::from(b)
     }
