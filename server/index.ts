@@ -1,4 +1,4 @@
-export { type EngineName, engineNames } from "./engines/index.ts";
+export { type EngineName, engineNames } from "./engines/offered.ts";
 export type { Image, Operand, Region } from "./language/image.ts";
 export {
   type Definition,

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { connect } from "../web/sdk/index.ts";
 import { startEngine } from "./engines/index.ts";
 import { expectCasesAgree } from "./testing/check-random.ts";
@@ -8,32 +8,38 @@ import { expectAgreement } from "./testing/promises.ts";
 import { randomCases } from "./testing/random-pipelines.ts";
 import { SPECIMENS, specimenPipelines } from "./testing/specimens.ts";
 
-const engine = (scheme) => startEngine("openfhe", scheme, 1);
-const { app, url } = await startServer({ engine, pipelines: specimenPipelines });
-const veil = await connect(url, { pipeline: "identity", width: 1, height: 1 });
-afterAll(async () => {
-  await veil.close();
-  await app.close();
-});
+const ALL = Object.keys(SPECIMENS);
+/** The deepest on each preset, where OpenFHE's larger errors matter most, and one with every kind of input. */
+const HARDEST = ["twelve products", "numbers", "twelve products of real values on deep"];
 
-test("random pipelines agree with a plain evaluation on OpenFHE", async () => {
-  const cases = fc.sample(randomCases({ side: 100, steps: 4 }), {
-    seed: 4,
-    numRuns: 3,
-    unbiased: true,
-  });
+test("random pipelines agree with a plain evaluation on the native engine", async () => {
+  const sampling = { seed: 4, numRuns: 4, unbiased: true };
+  const cases = fc.sample(randomCases({ side: 100, steps: 4 }), sampling);
   const batched = cases.map((each) => ({ ...each, batch: 2 }));
+  const engine = (scheme) => startEngine("native", scheme, 1);
   const info = await expectCasesAgree(batched, { lane: "boot", frames: 2, engine });
-  expect(info.engine).toBe("openfhe");
+  expect(info.engine).toBe("native");
 });
 
-test.each(Object.keys(SPECIMENS))("%s stays within its stated bound on OpenFHE", async (name) => {
-  const { define, inputs, options } = SPECIMENS[name];
-  await expectAgreement(
-    veil,
-    { pipeline: name, lane: "boot", range: options?.range },
-    define,
-    inputs,
-  );
-  expect(veil.info.engine).toBe("openfhe");
+describe.each([
+  ["openfhe", HARDEST],
+  ["native", ALL],
+])("on %s", (engine, names) => {
+  let [server, veil] = [];
+  beforeAll(async () => {
+    const start = (scheme) => startEngine(engine, scheme, 1);
+    server = await startServer({ engine: start, pipelines: specimenPipelines });
+    veil = await connect(server.url, { pipeline: "identity", width: 1, height: 1 });
+  });
+  afterAll(async () => {
+    await veil.close();
+    await server.app.close();
+  });
+
+  test.each(names)("%s stays within its stated bound", async (name) => {
+    const { define, inputs, options } = SPECIMENS[name];
+    const job = { pipeline: name, lane: "boot", range: options?.range };
+    await expectAgreement(veil, job, define, inputs);
+    expect(veil.info.engine).toBe(engine);
+  });
 });

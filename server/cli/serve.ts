@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import type { EngineName } from "../index.ts";
+import { defaultEngine, type EngineName, engineNames, offeredEngines } from "../engines/offered.ts";
 import { listen } from "./listen.ts";
 import { loadPipelines } from "./pipelines-file.ts";
 
@@ -19,7 +19,15 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   const server = await listen({ host, port }, { engine, workers, pipelines, allowOrigins });
   if (!signal.aborted) {
     console.log(`Veilcast is serving at ${server.url}`);
-    await once(signal, "abort");
+    await Promise.all([once(signal, "abort"), suggestEngine(engine ?? defaultEngine)]);
   }
   await server.close();
+}
+
+async function suggestEngine(chosen: EngineName): Promise<void> {
+  const fastest = (await offeredEngines()).at(-1);
+  if (!fastest || engineNames.indexOf(fastest.name) <= engineNames.indexOf(chosen)) return;
+  console.log(
+    `A faster engine than ${chosen} runs here: --engine ${fastest.name} (${fastest.description})`,
+  );
 }

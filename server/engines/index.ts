@@ -3,12 +3,10 @@ import { VeilcastError } from "../../web/sdk/errors.ts";
 import { maskPlan } from "../planner/boot/mask.ts";
 import type { Scheme } from "../scheme.ts";
 import type { Engine } from "./engine.ts";
+import type { EngineName } from "./offered.ts";
 import { openfheKind } from "./openfhe/kind.ts";
 import { WorkerPool } from "./pool.ts";
 import { gpuKind, nativeKind } from "./rust/kind.ts";
-
-export const engineNames = ["openfhe", "native", "gpu"] as const;
-export type EngineName = (typeof engineNames)[number];
 
 /** Starts an engine on every core, unless told how many. */
 export async function startEngine(

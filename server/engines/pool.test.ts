@@ -1,27 +1,30 @@
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { loadScheme } from "../scheme.ts";
 import { Urgency } from "./engine.ts";
 import { WorkerPool } from "./pool.ts";
 
-// A tiny degree keeps key sets small; the counting worker never reads them.
-const scheme = { ...(await loadScheme()), degree: 1 };
 const script = fileURLToPath(new URL("testing/counting-worker.js", import.meta.url));
 const keys = { pieces: [] };
 
-function startPool(workers, file = process.execPath) {
-  const pool = new WorkerPool({
-    name: "counting",
-    scheme,
-    workers,
+function startPool(workers, { file = process.execPath, ...traits } = {}) {
+  const kind = {
     command: { file, args: [script], env: {} },
-  });
+    lanes: 1,
+    contends: true,
+    keeps: true,
+    start: {},
+    *keys({ onKey }) {
+      for (let key = 0; key < 9; key++) yield { key: onKey?.(key) };
+    },
+    ...traits,
+  };
+  const pool = new WorkerPool({ name: "counting", kind, workers });
   onTestFinished(() => pool.close());
   return pool;
 }
 
 const programs = new Map(
-  [1, 5, 10_000].map((length) => [length, { operations: Array(length).fill({}) }]),
+  [1, 5, 50, 10_000].map((length) => [length, { operations: Array(length).fill({}) }]),
 );
 const task = (length, fields) => ({
   program: programs.get(length),
@@ -30,6 +33,8 @@ const task = (length, fields) => ({
   urgency: Urgency.reply,
   ...fields,
 });
+
+const report = async (pool, fields) => (await pool.run(task(1, fields))).outputs[0];
 
 async function startLongTask(pool, fields) {
   const onProgress = vi.fn();
@@ -64,14 +69,10 @@ test("an aborted task and forgotten keys are freed, even while they load", async
   ending.abort(new Error("left"));
   await expect(outcome).rejects.toThrow("left");
 
-  let loaded = 0;
-  loading.pieces.entries = () => {
-    if (++loaded === 4) pool.forget(loading);
-    return [].entries();
-  };
+  loading.onKey = (key) => void (key === 3 && pool.forget(loading));
   await pool.run(task(1, { keys: loading }));
   // One key set, two programs and the running job.
-  expect((await pool.run(task(1))).outputs).toEqual([1, 4]);
+  expect(await report(pool)).toMatchObject({ keySets: 1, held: 4 });
 });
 
 test("a worker keeps only a few key sets", async () => {
@@ -79,7 +80,7 @@ test("a worker keeps only a few key sets", async () => {
   const outcomes = await Promise.all(
     Array.from({ length: 5 }, () => pool.run(task(1, { keys: { pieces: [] } }))),
   );
-  expect(outcomes.map(({ outputs }) => outputs[0])).toEqual([1, 2, 3, 3, 3]);
+  expect(outcomes.map(({ outputs }) => outputs[0].keySets)).toEqual([1, 2, 3, 3, 3]);
 });
 
 test("a dead worker fails its own tasks, and is replaced", async () => {
@@ -91,8 +92,54 @@ test("a dead worker fails its own tasks, and is replaced", async () => {
   expect((await waiting).ms).toBe(10);
 });
 
+test.each([false, true])(
+  "a lane pauses for urgent work only if lanes contend: %s",
+  async (contends) => {
+    const pool = startPool(1, { lanes: 2, contends });
+    const { onProgress } = await startLongTask(pool);
+    const seen = [];
+    const urgent = task(50, { onProgress: () => seen.push(onProgress.mock.calls.length) });
+    await pool.run(urgent);
+    expect(seen.at(-1) - seen[0] > 1).toBe(!contends);
+  },
+);
+
+test("kept outputs go to their own worker by name, until they are freed", async () => {
+  const pool = startPool(2);
+  const [, { outputs, kept }] = await Promise.all(
+    [1, 1].map(() => pool.run(task(1, { keep: true }))),
+  );
+  // The keys, the program, the kept job and this one.
+  const used = await report(pool, { inputs: outputs });
+  expect(used).toMatchObject({ inputs: [{ job: 0, output: 0 }], held: 4 });
+  kept.free();
+  expect((await report(pool, { inputs: outputs })).held).toBe(3);
+});
+
+test("forgetting keys frees what was kept under them, even by a task that was aborted late", async () => {
+  const [pool, own, ending] = [startPool(1), { pieces: [] }, new AbortController()];
+  await pool.run(task(1, { keep: true, keys: own }));
+  const onProgress = () => {
+    ending.abort(new Error("left"));
+    pool.forget(own);
+  };
+  const late = pool.run(task(1, { keep: true, keys: own, signal: ending.signal, onProgress }));
+  await expect(late).rejects.toThrow("left");
+  expect((await report(pool)).held).toBe(3);
+});
+
+test("outputs are lost with their worker, and a task that reads them fails alone", async () => {
+  const pool = startPool(1);
+  const { outputs, kept } = await pool.run(task(1, { keep: true }));
+  process.kill(pool.pids[0], "SIGKILL");
+  await vi.waitFor(() => expect(kept.isLost()).toBe(true));
+  const [stale, fresh] = [report(pool, { inputs: outputs }), report(pool)];
+  await expect(stale).rejects.toMatchObject({ code: "engine-failed" });
+  expect((await fresh).held).toBe(3);
+});
+
 test("a worker that cannot start fails each task once", async () => {
-  await expect(startPool(2, "no-such-program").run(task(1))).rejects.toThrow(
+  await expect(startPool(2, { file: "no-such-program" }).run(task(1))).rejects.toThrow(
     /could not start.*ENOENT/,
   );
 });

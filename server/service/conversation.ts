@@ -3,8 +3,7 @@ import { MessageKind } from "#wasm";
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import { ClientControl, decodeControl, kindOf } from "../../web/sdk/protocol/control.ts";
 import { MAX_WINDOW } from "../../web/sdk/protocol/limits.ts";
-import type { Engines } from "../engines/index.ts";
-
+import type { Engine } from "../engines/engine.ts";
 import type { Plan } from "../planner/plan.ts";
 import type { Scheme } from "../scheme.ts";
 import type { Catalogue } from "./catalogue.ts";
@@ -12,9 +11,9 @@ import { Client, outOfOrder } from "./client.ts";
 import { Outbox, type Outlet } from "./outbox.ts";
 import { Runner } from "./runner.ts";
 
-/** What all connections share. */
+/** What a connection draws on. */
 export interface Services {
-  engines: Engines;
+  engineFor(scheme: Scheme): Promise<Engine>;
   catalogue: Catalogue;
   /** The most bytes of masks to prepare ahead for one connection. */
   bankBytes: number;
@@ -81,7 +80,7 @@ export class Conversation {
     const { scheme, manifest } = plan;
     this.#asked = true;
     const { name, concurrency } =
-      manifest.lane === "live" ? LIVE : await this.#services.engines.for(scheme);
+      manifest.lane === "live" ? LIVE : await this.#services.engineFor(scheme);
     // Enough to keep every worker busy while replies travel.
     const window = Math.min(MAX_WINDOW, 2 * concurrency + 2);
     this.#runner = new Runner(plan, this.#clientFor(scheme), this.#outbox, window);
@@ -94,7 +93,7 @@ export class Conversation {
     client.setSeed(Uint8Array.from(seed));
     this.#keyed = client;
     // It starts while the keys arrive. A failure is reported to the job that needs it.
-    this.#services.engines.for(scheme).catch(() => {});
+    this.#services.engineFor(scheme).catch(() => {});
   }
 
   #keyPiece(message: Uint8Array): Promise<void> {
@@ -119,12 +118,12 @@ export class Conversation {
   }
 
   #clientFor(scheme: Scheme): Client {
-    const { engines, bankBytes } = this.#services;
+    const { engineFor, bankBytes } = this.#services;
     const client =
       this.#clients.get(scheme) ??
       new Client({
         scheme,
-        startEngine: () => engines.for(scheme),
+        startEngine: () => engineFor(scheme),
         bankBytes,
         onBank: (bank) => this.#outbox.notify({ type: "bank", ...bank }),
         signal: this.#signal,

@@ -24,7 +24,7 @@ function bankOnManualEngine(capacity) {
   });
   async function finishAll() {
     for (let at = 0; at < runs.length; at++) {
-      runs[at].resolve(at);
+      runs[at].resolve({ at });
       await tick();
     }
   }
@@ -36,7 +36,7 @@ test("fills to its capacity while idle, and hands each mask out once, in order",
   expect(runs).toHaveLength(2);
   await finishAll();
   expect([runs.length, counts.at(-1)]).toEqual([5, 5]);
-  expect([await bank.take(0), await bank.take(1)]).toEqual([0, 1]);
+  expect([await bank.take(0), await bank.take(1)]).toEqual([{ at: 0 }, { at: 1 }]);
   await finishAll();
   expect([runs.length, Math.max(...counts)]).toEqual([7, 5]);
   const c1 = bytesOf(scheme.ring.c1(seed, 6n, 30));
@@ -59,8 +59,17 @@ test("a mask that failed unseen is made again", async () => {
   await tick();
   const mask = bank.take(0);
   await finishAll();
-  expect(await mask).toBe(1);
+  expect(await mask).toEqual({ at: 1 });
   expect(Buffer.compare(runs[0].task.inputs[0], runs[1].task.inputs[0])).toBe(0);
+});
+
+test("masks that were lost with their worker are made again", async () => {
+  const { bank, runs } = bankOnManualEngine(2);
+  for (const { resolve } of runs) resolve({ kept: { isLost: () => true } });
+  await tick();
+  bank.take(0);
+  const inputs = runs.map(({ task }) => task.inputs[0]);
+  expect([0, 1].map((at) => Buffer.compare(inputs[at], inputs[at + 2]))).toEqual([0, 0]);
 });
 
 test("starts nothing once the connection has ended", async () => {

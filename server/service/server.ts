@@ -5,16 +5,21 @@ import fastifyWebsocket from "@fastify/websocket";
 import Fastify, { type FastifyInstance } from "fastify";
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import { MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
-import { type EngineName, type EngineStarter, Engines, startEngine } from "../engines/index.ts";
+import { EngineChoice } from "../engines/choice.ts";
+import type { EngineStarter } from "../engines/index.ts";
+import { defaultEngine, type EngineName } from "../engines/offered.ts";
 import type { Pipeline } from "../language/pipeline.ts";
 import { Access } from "./access.ts";
 import { Catalogue } from "./catalogue.ts";
 import { converse, turnAway } from "./socket.ts";
 
 export interface ServerOptions {
-  /** An engine's name, or a function that starts one. It starts on first use. Default `openfhe`. */
+  /**
+   * The engine for clients that name none. Default `openfhe`, or `native` where there is no wheel.
+   * A function starts an engine of your own, which is then the only one. Each starts on first use.
+   */
   engine?: EngineName | EngineStarter;
-  /** Default: one a core. */
+  /** The cores that an engine uses. Default: all. */
   workers?: number;
   /** Offered beside the built-in pipelines, or in place of one with the same name. */
   pipelines?: readonly Pipeline[];
@@ -30,6 +35,7 @@ export interface ServerOptions {
 const BANK_BYTES = 112 * 2 ** 20;
 const MAX_CONNECTIONS = 16;
 const REQUEST_TIMEOUT_MS = 30_000;
+const STREAM_QUERY = { type: "object", properties: { engine: { type: "string", maxLength: 64 } } };
 const PAGE = join(createRequire(import.meta.url).resolve("#wasm"), "../../page");
 const PAGE_POLICY =
   "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' blob: data:; " +
@@ -37,7 +43,7 @@ const PAGE_POLICY =
 
 /** Builds the service. Call `listen` on it, which binds to loopback unless given a host. */
 export async function createServer(options: ServerOptions = {}): Promise<FastifyInstance> {
-  const { engine: choice = "openfhe", pipelines = [], prepareAhead = true } = options;
+  const { engine = defaultEngine, pipelines = [], prepareAhead = true } = options;
   const access = new Access(options.allowOrigins ?? []);
   const app = Fastify({
     logger: { level: options.logLevel ?? "warn", stream: process.stderr },
@@ -45,10 +51,8 @@ export async function createServer(options: ServerOptions = {}): Promise<Fastify
     forceCloseConnections: true,
   });
   const catalogue = await Catalogue.of(pipelines);
-  const engines = new Engines(
-    typeof choice === "string" ? (scheme) => startEngine(choice, scheme, options.workers) : choice,
-  );
-  const services = { engines, catalogue, bankBytes: prepareAhead ? BANK_BYTES : 0 };
+  const engines = new EngineChoice(engine, options.workers);
+  const bankBytes = prepareAhead ? BANK_BYTES : 0;
   app.addHook("onClose", () => engines.close());
 
   await app.register(fastifyWebsocket, {
@@ -71,9 +75,15 @@ export async function createServer(options: ServerOptions = {}): Promise<Fastify
   });
   await app.register(fastifyStatic, { root: PAGE });
   app.get("/pipelines", () => catalogue.list());
-  app.get("/stream", { websocket: true }, (socket, request) => {
+  app.get("/engines", () => engines.list());
+  const route = { websocket: true, schema: { querystring: STREAM_QUERY } } as const;
+  app.get<{ Querystring: { engine?: string } }>("/stream", route, (socket, { query, log }) => {
     if (app.websocketServer.clients.size <= MAX_CONNECTIONS)
-      return converse(socket, services, request.log);
+      return converse(
+        socket,
+        { engineFor: engines.named(query.engine), catalogue, bankBytes },
+        log,
+      );
     turnAway(
       socket,
       new VeilcastError("busy", `The server is at its limit of ${MAX_CONNECTIONS} connections.`),

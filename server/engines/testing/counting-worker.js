@@ -1,5 +1,4 @@
-// Speaks the worker protocol, does one operation a slice, and outputs the numbers that it holds.
-import { writeSync } from "node:fs";
+// Speaks the worker protocol, does one operation a slice, and outputs what it holds and was given.
 import { setTimeout as sleep } from "node:timers/promises";
 import { decode, encode } from "@msgpack/msgpack";
 
@@ -8,28 +7,30 @@ const methods = {
   start() {},
   program: ({ id, operations }) => void held.set(id, operations.length),
   key: ({ id }) => void held.set(id, "keys"),
-  free({ ids }) {
-    for (const id of ids) held.delete(id);
-  },
-  async run({ job, program }) {
-    await sleep(2);
-    const position = (held.get(job) ?? 0) + 1;
+  free: ({ id }) => void held.delete(id),
+  async run({ job, program, inputs, keep }) {
+    const [position, length] = [(held.get(job) ?? 0) + 1, held.get(program)];
     held.set(job, position);
     const keySets = [...held.values()].filter((value) => value === "keys").length;
-    return {
-      position,
-      ms: 2,
-      outputs: position === held.get(program) ? [keySets, held.size] : null,
-    };
+    const report = { keySets, held: held.size, inputs };
+    await sleep(2);
+    const outputs = keep ? [new Uint8Array()] : [report];
+    return { done: position / length, ms: 2, outputs: position === length ? outputs : null };
   },
 };
+
+async function answer([number, call]) {
+  const [[method, params]] = Object.entries(call);
+  const body = encode([number, (await methods[method](params)) ?? null]);
+  process.stdout.write(Buffer.concat([Buffer.from(Uint32Array.of(body.length).buffer), body]));
+}
 
 let pending = Buffer.alloc(0);
 for await (const chunk of process.stdin) {
   pending = Buffer.concat([pending, chunk]);
-  if (pending.length < 4 || pending.length < 4 + pending.readUInt32LE()) continue;
-  const [method, params] = decode(pending.subarray(4));
-  pending = Buffer.alloc(0);
-  const body = encode((await methods[method](params)) ?? null);
-  writeSync(3, Buffer.concat([Buffer.from(Uint32Array.of(body.length).buffer), body]));
+  while (pending.length >= 4 && pending.length >= 4 + pending.readUInt32LE()) {
+    const end = 4 + pending.readUInt32LE();
+    answer(decode(pending.subarray(4, end)));
+    pending = pending.subarray(end);
+  }
 }
