@@ -1,4 +1,4 @@
-import { createServer, pipeline } from "../server/index.ts";
+import { createServer, type EngineName, pipeline } from "../server/index.ts";
 import { builtInDefinitions } from "../server/language/built-in.ts";
 import { errorBounds } from "../server/planner/analysis/widths.ts";
 import { plan } from "../server/planner/plan.ts";
@@ -31,7 +31,7 @@ const CASES: [name: string, lane: Lane, tolerance: number, publicKey?: boolean][
  * Every sample's error against the planner's bounds. Each pipeline is given its promise as a
  * tolerance, which makes the client hand out results before it rounds them.
  */
-export async function accuracy(): Promise<void> {
+export async function accuracy(engine: EngineName): Promise<void> {
   const scheme = await loadScheme();
   const tallies = CASES.map(([name, lane, tolerance, publicKey]) => {
     const unrounded = pipeline(name, builtInDefinitions[name][0], { tolerance });
@@ -44,6 +44,7 @@ export async function accuracy(): Promise<void> {
     return { name, lane, publicKey, unrounded, ...bounds, ...counts };
   });
   const app = await createServer({
+    engine,
     pipelines: tallies.map(({ unrounded }) => unrounded),
     prepareAhead: false,
   });
@@ -102,7 +103,7 @@ export async function accuracy(): Promise<void> {
   const booted = tallies.filter(({ lane }) => lane === "boot");
   targets([
     [
-      "Samples checked on OpenFHE, millions",
+      `Samples checked on ${engine}, millions`,
       booted.reduce((sum, { samples }) => sum + samples, 0) / 1e6,
       "at least",
       10,

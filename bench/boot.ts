@@ -1,23 +1,12 @@
-import { ok, strictEqual } from "node:assert";
-import { EventEmitter, once } from "node:events";
-import { startEngine } from "../server/engines/index.ts";
-import { createServer } from "../server/index.ts";
-import { loadScheme } from "../server/scheme.ts";
-import { connect, type ProcessedFrame } from "../web/sdk/index.ts";
+import { nativePaths } from "../server/engines/rust/kind.ts";
+import { FULL, replies, sustainedMs } from "./boot-lane.ts";
+import { maskProfile } from "./mask-profile.ts";
 import { stockBootstrap } from "./peers/openfhe.ts";
-import { picture } from "./pictures.ts";
-import { applyPlain, plainFilters, worstError } from "./plain-filters.ts";
 import { table, targets } from "./report.ts";
-import { peakBytes } from "./served.ts";
-import { elapsedMs, median } from "./timing.ts";
 
-/** The frames that fill one ciphertext, without a halo and with one. */
-const FULL = { width: 256, height: 128 };
-const WITH_HALO = { width: 252, height: 124 };
-const REPLIES = 3;
-const SUSTAINED = 6;
+const PIPELINES = ["identity", "invert", "blur", "sharpen", "edges", "motion"];
 
-/** The boot lane on one OpenFHE worker, from `process` to the decrypted frame, beside EvalBootstrap. */
+/** The boot lane on each CPU engine, from `process` to the decrypted frame, beside EvalBootstrap. */
 export async function boot(): Promise<void> {
   const stock = await stockBootstrap();
   const stockMs = (stock.ms * FULL.width * FULL.height) / stock.values;
@@ -32,83 +21,48 @@ export async function boot(): Promise<void> {
     [["N = 2^16, complex slots", stockMs, stock.freeLevels, stock.bits, stock.peakBytes / 1e9]],
   );
 
-  const engine = await startEngine("openfhe", await loadScheme(), 1);
-  const app = await createServer({ engine: () => engine });
-  const bank = new EventEmitter();
-  let banked = 0;
-  const veil = await connect(await app.listen({ port: 0, host: "127.0.0.1" }), {
-    pipeline: "identity",
-    lane: "boot",
-    ...FULL,
-    onBank({ ready }) {
-      banked = ready;
-      bank.emit("change");
-    },
-  });
-
-  const rows = [];
-  for (const pipeline of ["identity", "invert", "blur", "sharpen", "edges", "motion"]) {
-    const size = ["identity", "invert", "motion"].includes(pipeline) ? FULL : WITH_HALO;
-    const frame = picture("scene", size.width, size.height);
-    await veil.configure({ pipeline, lane: "boot", ...size });
-    strictEqual(veil.info.lane, "boot");
-    // The opening frame also loads the plan into the worker.
-    let out: ProcessedFrame = await veil.process(frame);
-    while (banked < REPLIES) await once(bank, "change");
-    const replies = [];
-    while (replies.length < REPLIES)
-      replies.push(await elapsedMs(async () => (out = await veil.process(frame))));
-    ok(worstError(out.data, applyPlain(plainFilters[pipeline], frame)) <= 1);
-    const { pixels, bytesUp, bytesDown, prepareMs } = out.stats;
-    rows.push({
-      pipeline,
-      prepareMs,
-      replyMs: median(replies),
-      up: bytesUp / pixels,
-      down: bytesDown / pixels,
-    });
+  const [path] = await nativePaths();
+  const engines = [];
+  for (const [name, cores] of [
+    ["openfhe", 1],
+    ["native", 1],
+    ["native", 2],
+  ] as const) {
+    const label = `${name === "native" ? `native (${path})` : name}, ${cores} core${cores > 1 ? "s" : ""}`;
+    const { rows, workerBytes } = await replies(name, cores, PIPELINES);
+    table(
+      [label, "Prepare, ms", "Reply from the bank, ms", "Bytes a pixel up", "Down"],
+      rows.map((row) => Object.values(row)),
+    );
+    engines.push({ label, workerBytes, ...rows[0], sustainedMs: await sustainedMs(name, cores) });
   }
   table(
-    ["Pipeline", "Prepare, ms", "Reply from the bank, ms", "Bytes a pixel up", "Down"],
-    rows.map((row) => Object.values(row)),
+    ["identity", "Sustained, ms a ciphertext", "Over EvalBootstrap's rate", "Worker's peak, GB"],
+    engines.map((it) => [it.label, it.sustainedMs, stockMs / it.sustainedMs, it.workerBytes / 1e9]),
   );
-  const workerBytes = await peakBytes(engine.pids[0]);
-  await veil.close();
-  await app.close();
+  const keyBytes = await maskProfile();
 
-  const [identity] = rows;
+  const [openfhe, native, both] = engines;
   targets([
-    ["identity, bytes a pixel up", identity.up, "at most", 1.55],
-    ["identity, bytes a pixel down", identity.down, "at most", 3.6],
-    ["A worker's peak memory, GB", workerBytes / 1e9, "at most", 2],
+    ["identity, bytes a pixel up", openfhe.up, "at most", 1.55],
+    ["identity, bytes a pixel down", openfhe.down, "at most", 3.6],
+    ["Keys, MB", keyBytes / 1e6, "at most", 100],
+    ["openfhe: a worker's peak memory, GB", openfhe.workerBytes / 1e9, "at most", 2],
+    ["openfhe: reply, times sooner than EvalBootstrap", stockMs / openfhe.replyMs, "at least", 10],
+    ["openfhe: rate, over EvalBootstrap's", stockMs / openfhe.sustainedMs, "at least", 1.25],
     [
-      "Reply from the bank, times sooner than EvalBootstrap",
-      stockMs / identity.replyMs,
+      `native (${path}): rate, over EvalBootstrap's`,
+      stockMs / native.sustainedMs,
+      "at least",
+      path === "ifma" ? 10 : 4,
+    ],
+    [
+      "native: reply on one core, times sooner than openfhe's",
+      openfhe.replyMs / native.replyMs,
       "at least",
       10,
     ],
-    [
-      "Sustained rate on one core, over EvalBootstrap's",
-      stockMs / (await sustainedMs()),
-      "at least",
-      1,
-    ],
+    ["native: reply on two cores, likewise", openfhe.replyMs / both.replyMs, "at least", 10],
+    ["native: two cores' rate, over one's", native.sustainedMs / both.sustainedMs, "at least", 1.8],
   ]);
-}
-
-/** The time a ciphertext with no mask made ahead, once the worker has its keys. */
-async function sustainedMs(): Promise<number> {
-  const app = await createServer({ workers: 1, prepareAhead: false });
-  const url = await app.listen({ port: 0, host: "127.0.0.1" });
-  const veil = await connect(url, { pipeline: "identity", lane: "boot", ...FULL });
-  strictEqual(veil.info.lane, "boot");
-  const frame = picture("noise", FULL.width, FULL.height);
-  await veil.process(frame);
-  const ms = await elapsedMs(async () => {
-    for await (const out of veil.stream(Array(SUSTAINED).fill(frame)))
-      ok(Buffer.compare(out.data, frame.data) === 0);
-  });
-  await veil.close();
-  await app.close();
-  return ms / SUSTAINED;
 }

@@ -15,7 +15,8 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   live,
   boot,
   realtime,
-  accuracy,
+  accuracy: () => accuracy("openfhe"),
+  "accuracy-native": () => accuracy("native"),
 };
 
 const asked = process.argv.slice(2);
