@@ -2,13 +2,14 @@ import { ExecaError } from "execa";
 import { announce } from "../server/toolchain/announce.ts";
 import { bench } from "./commands/bench.ts";
 import { build } from "./commands/build.ts";
+import { rtl } from "./commands/rtl.ts";
 import { start } from "./commands/start.ts";
 import { test } from "./commands/test.ts";
 import { tool } from "./commands/tool.ts";
 import { describeFailure } from "./run.ts";
 import { select } from "./select.ts";
 
-const COMMANDS = { start, test, build, bench, tool };
+const COMMANDS = { start, test, build, bench, rtl, tool };
 
 const [name = "", ...args] = process.argv.slice(2);
 try {

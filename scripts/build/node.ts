@@ -10,12 +10,19 @@ import type { BuildStep } from "./step.ts";
 /** The built `veilcast` command. */
 export const COMMAND = join(ROOT, manifest.bin.veilcast);
 
-// Of scripts/, tsc emits only what the benchmarks import.
-const SOURCES = ["web/sdk", "server", "bench", "scripts"];
+// Of scripts/ and rtl/, tsc emits only what the others import.
+const SOURCES = ["web/sdk", "server", "bench", "scripts", "rtl"];
 
 export const nodeStep: BuildStep = {
   label: "the SDK and the server",
-  inputs: [...SOURCES, "dist/wasm/*.d.ts", "tsconfig.json", "package.json", "package-lock.json"],
+  inputs: [
+    ...SOURCES,
+    "!rtl/**/*.{sv,vlt}",
+    "dist/wasm/*.d.ts",
+    "tsconfig.json",
+    "package.json",
+    "package-lock.json",
+  ],
   outputs: SOURCES.map((folder) => `dist/${folder}`),
   async run() {
     for (const file of await glob("{server,bench}/**/*.py", { cwd: ROOT, ignore: TEST_FILES })) {
