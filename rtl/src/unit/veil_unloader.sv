@@ -69,7 +69,12 @@ module veil_unloader
   assign take      = want && (c1_q || input_ready);
   assign ends      = top_q || (final_q && !c1_q);
   assign release_o = take && ends;
-  assign reversed  = {index_q[LogN-1], (LogN - 1)'({<<{index_q[LogN-2:0]}})};
+
+  // The boot lane's order reverses all bits but the top one.
+  assign reversed[LogN-1] = index_q[LogN-1];
+  for (genvar i = 0; i < LogN - 1; i++) begin : g_reverse
+    assign reversed[i] = index_q[LogN-2-i];
+  end
 
   always_ff @(posedge clk_i) begin
     if (!run_i) begin
