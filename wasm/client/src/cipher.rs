@@ -57,6 +57,13 @@ impl Cipher {
         Ok(self.series().skip(count.into())?)
     }
 
+    /// Spends a counter, and gives its ciphertext's header to a backend that makes only the rest.
+    pub fn header(&mut self, count: usize, bits: u32) -> Result<Vec<u8>> {
+        let (preset, mut header) = (self.preset, Vec::new());
+        self.series().begin(preset, count, bits, &mut header)?;
+        Ok(header)
+    }
+
     fn series(&mut self) -> &mut Series {
         on_either!(&mut self.words, pair => pair.0.series())
     }
@@ -96,6 +103,14 @@ impl Cipher {
         let (reply, mut turns) = (self.parse(reply, counter)?, vec![0; count]);
         on_either!(&mut self.words, pair => pair.1.decrypt_turns(&reply, origin, &mut turns))?;
         Ok(turns)
+    }
+
+    /// Checks a reply as decrypting would, and gives the widths of its `c0` and `c1`.
+    #[wasm_bindgen(js_name = replyWidths)]
+    pub fn reply_widths(&self, reply: &[u8], counter: u64, count: usize) -> Result<Vec<u32>> {
+        let reply = self.parse(reply, counter)?;
+        reply.expect(count)?;
+        Ok(vec![reply.c0.bits, reply.c1.bits])
     }
 
     fn parse<'a>(&self, bytes: &'a [u8], counter: u64) -> Result<Reply<'a>> {

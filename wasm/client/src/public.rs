@@ -1,4 +1,5 @@
 use veilcast_core::deflation::{PublicEncryptor, Series};
+use veilcast_core::preset::Preset;
 use veilcast_core::wire::PublicKey;
 use wasm_bindgen::prelude::*;
 
@@ -10,6 +11,7 @@ use crate::words::{Words, for_preset, on_either};
 /// Encrypts for one lane with a public key alone. On `deep` the widths are ignored.
 #[wasm_bindgen]
 pub struct PublicCipher {
+    preset: &'static Preset,
     words: Words<PublicEncryptor<u32>, PublicEncryptor<u64>>,
     _wiper: StackWiper,
 }
@@ -21,7 +23,7 @@ impl PublicCipher {
         let (key, seed) = (PublicKey::parse(public_key)?, fresh::<1>());
         let words =
             for_preset!(key.preset, Box::new(PublicEncryptor::new(&key, lane(live), &seed[0])));
-        Ok(Self { words, _wiper: StackWiper })
+        Ok(Self { preset: key.preset, words, _wiper: StackWiper })
     }
 
     pub fn encrypt(
@@ -54,6 +56,13 @@ impl PublicCipher {
     /// Spends the next `count` counters.
     pub fn skip(&mut self, count: u32) -> Result<()> {
         Ok(self.series().skip(count.into())?)
+    }
+
+    /// As `Cipher.header`.
+    pub fn header(&mut self, count: usize, c0_bits: u32, c1_bits: u32) -> Result<Vec<u8>> {
+        let (preset, mut header) = (self.preset, Vec::new());
+        self.series().begin_public(preset, count, [c0_bits, c1_bits], &mut header)?;
+        Ok(header)
     }
 
     fn series(&mut self) -> &mut Series {

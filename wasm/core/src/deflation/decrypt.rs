@@ -2,7 +2,7 @@ use core::array::from_fn;
 
 use super::Lane;
 use super::pad::Pad;
-use crate::error::{Error, Result, ensure};
+use crate::error::Result;
 use crate::ring::lanes::{Lanes, RUN, U32x4, reread};
 use crate::ring::{Form, Modulus, Word};
 use crate::rlwe::{Secret, SecretKey};
@@ -48,7 +48,7 @@ impl<W: Word> Decryptor<W> {
     }
 
     fn open(&mut self, reply: &Reply, count: usize, take: &mut TakeRun) -> Result<()> {
-        ensure(reply.c0.count == count, Error::Unexpected("the reply's length"))?;
+        reply.expect(count)?;
         let modulus = self.0.modulus;
         unmask(&modulus, &reply.c0, self.0.sent(&reply.c1), take);
         Ok(())

@@ -8,7 +8,7 @@ use crate::preset::Preset;
 use crate::random::{Purpose, Stream, sample};
 use crate::ring::{Evaluations, Modulus, Ntt, Twiddles, Word};
 use crate::rlwe::transform_small;
-use crate::wire::{Ciphertext, PublicCiphertext, Sink};
+use crate::wire::{PublicCiphertext, Sink};
 
 /// A ciphertext whose header is written and whose counter is spent.
 pub(super) struct Draft<'a> {
@@ -31,8 +31,7 @@ impl<'a> Draft<'a> {
         sink: &'a mut dyn Sink,
     ) -> Result<Self> {
         let counter = series.counter();
-        Ciphertext::begin(sink, preset, counter, plain.count(), bits, series.seed())?;
-        series.skip(1)?;
+        series.begin(preset, plain.count(), bits, sink)?;
         Ok(Self { preset, series, counter, plain, bits: [bits, 0], sink })
     }
 
@@ -45,8 +44,7 @@ impl<'a> Draft<'a> {
         sink: &'a mut dyn Sink,
     ) -> Result<Self> {
         let (counter, bits) = (series.counter(), PublicCiphertext::widths(preset, bits));
-        PublicCiphertext::begin(sink, preset, counter, plain.count(), bits)?;
-        series.skip(1)?;
+        series.begin_public(preset, plain.count(), bits, sink)?;
         Ok(Self { preset, series, counter, plain, bits, sink })
     }
 

@@ -1,5 +1,7 @@
 use crate::error::{Error, Result};
+use crate::preset::Preset;
 use crate::random::{SecretSeed, Seed};
+use crate::wire::{Ciphertext, PublicCiphertext, Sink};
 
 /// The randomness of a run of ciphertexts. Its counter only rises, so none is used twice.
 pub struct Series {
@@ -26,6 +28,30 @@ impl Series {
     /// The next ciphertext's counter.
     pub fn counter(&self) -> u64 {
         self.counter
+    }
+
+    /// Writes the header of the next ciphertext under the secret key, and spends its counter.
+    pub fn begin(
+        &mut self,
+        preset: &Preset,
+        count: usize,
+        bits: u32,
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        Ciphertext::begin(sink, preset, self.counter, count, bits, &self.seed)?;
+        self.skip(1)
+    }
+
+    /// [`Self::begin`] under a public key.
+    pub fn begin_public(
+        &mut self,
+        preset: &Preset,
+        count: usize,
+        bits: [u32; 2],
+        sink: &mut dyn Sink,
+    ) -> Result<()> {
+        PublicCiphertext::begin(sink, preset, self.counter, count, bits)?;
+        self.skip(1)
     }
 
     /// Spends the next `count` counters.

@@ -127,6 +127,11 @@ impl<'a> Reply<'a> {
         reader.finish().map(|()| reply)
     }
 
+    /// Refuses a reply of any other length than `count`.
+    pub fn expect(&self, count: usize) -> Result<()> {
+        ensure(self.c0.count == count, Error::Unexpected("the reply's length"))
+    }
+
     fn begin_as(
         sink: &mut dyn Sink,
         kind: Kind,
