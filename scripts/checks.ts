@@ -1,9 +1,12 @@
+import { CONFIGURATIONS, type ConfigurationName } from "../rtl/design.ts";
+import { designArguments } from "../rtl/sim/verilate.ts";
 import { openfhePython } from "../server/toolchain/python.ts";
 import { type Environment, run } from "./run.ts";
 import { lavapipeEnvironment } from "./tools/lavapipe.ts";
 import { pathWith } from "./tools/path.ts";
 import { pythonToolsFolder } from "./tools/python.ts";
 import { firmwareEnvironment, rustEnvironment } from "./tools/rust.ts";
+import { verilatorEnvironment } from "./tools/verilator.ts";
 
 export interface Check {
   /** Whether the check reads dist/. */
@@ -48,6 +51,12 @@ export const CHECKS: Record<string, Check> = {
     commands: [`cargo clippy ${FIRMWARE} -- -D warnings`, `cargo build ${FIRMWARE}`],
   },
   ruff: { setUp: pythonTools, commands: ["ruff check", "ruff format --check"] },
+  verilator: {
+    setUp: verilatorEnvironment,
+    commands: (Object.keys(CONFIGURATIONS) as ConfigurationName[]).map(
+      (name) => `verilator --lint-only -Wall ${designArguments(name).join(" ")}`,
+    ),
+  },
   tsc: {
     needsBuild: true,
     commands: [
@@ -64,6 +73,7 @@ export const CHECKS: Record<string, Check> = {
     commands: ["vitest run --project quick"],
   },
   pytest: { needsBuild: true, setUp: pythonTools, commands: ["pytest"] },
+  rtl: { setUp: verilatorEnvironment, commands: ["npm run --silent rtl -- test"] },
   openfhe: {
     needsBuild: true,
     setUp: openfhe,

@@ -27,6 +27,13 @@ export class Refusal extends Error {
   }
 }
 
+/** A key, as the core holds it. */
+export interface KeySource {
+  /** A copy, which the driver wipes. */
+  seed(): Uint8Array;
+  publicKey(): Uint8Array;
+}
+
 export interface Outcome {
   packets: Uint8Array[];
   /** By the accelerator's own count, from the command to its last beat. */
@@ -70,18 +77,17 @@ export class Chip {
     this.settle("encryptor", "decryptor");
   }
 
-  setKeySeed(seed: Uint8Array): void {
-    this.writeBytes(REGISTER.keySeed, seed);
+  /** Loads the encryptor, unless it has a key of this kind. So wipe before a change of key. */
+  equipEncryptor(key: KeySource, isPublic: boolean): void {
+    if (this.status.encryptor.key === (isPublic ? "public" : "sparse")) return;
+    if (isPublic) this.loadPublicKey(key.publicKey());
+    else this.#derive(key, COMMAND.loadEncryptKey, "encryptor");
   }
 
-  loadEncryptKey(): void {
-    this.write(REGISTER.command, COMMAND.loadEncryptKey);
-    this.settle("encryptor");
-  }
-
-  loadDecryptKey(live: boolean): void {
-    this.write(REGISTER.command, COMMAND.loadDecryptKey | (live ? FLAG.live : 0));
-    this.settle("decryptor");
+  /** The same for the decryptor, whose secret depends on the lane. */
+  equipDecryptor(key: KeySource, live: boolean): void {
+    if (this.status.decryptor.key === (live ? "sparse" : "main")) return;
+    this.#derive(key, COMMAND.loadDecryptKey | (live ? FLAG.live : 0), "decryptor");
   }
 
   /** Takes a public key's whole message, which ends with its `b`. */
@@ -109,10 +115,15 @@ export class Chip {
     return this.finish(transfer);
   }
 
-  start({ settings, command }: Transfer): void {
+  start(transfer: Transfer): void {
+    this.configure(transfer);
+    this.write(REGISTER.command, transfer.command);
+  }
+
+  /** A command copies its settings, so the next one's can be written while it runs. */
+  configure({ settings }: Transfer): void {
     for (const name of ["samples", "bits", "origin", "range"] as const)
       if (settings[name] !== undefined) this.write(REGISTER[name], settings[name]);
-    this.write(REGISTER.command, command);
   }
 
   /** Queues a transfer's data, which may wait at the ports before it starts. */
@@ -143,13 +154,24 @@ export class Chip {
     return value;
   }
 
-  write(address: number, value: number): void {
-    if (!this.bus.write(address, value))
+  write(address: number, value: number, strobes?: number): void {
+    if (!this.bus.write(address, value, strobes))
       throw new Refusal(address, ERRORS[this.read(REGISTER.error)]);
   }
 
   writeBytes(address: number, bytes: Uint8Array): void {
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     for (let at = 0; at < bytes.length; at += 4) this.write(address + at, view.getUint32(at, true));
+  }
+
+  #derive(key: KeySource, command: number, unit: Unit): void {
+    const seed = key.seed();
+    try {
+      this.writeBytes(REGISTER.keySeed, seed);
+    } finally {
+      seed.fill(0);
+    }
+    this.write(REGISTER.command, command);
+    this.settle(unit);
   }
 }

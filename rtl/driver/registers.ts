@@ -56,13 +56,13 @@ export type Unit = "encryptor" | "decryptor";
 export interface UnitStatus {
   busy: boolean;
   key: (typeof KEYS)[number];
-  /** Whether its last command met a whole residue of q or more. */
-  badResidue: boolean;
 }
 
 export interface Status extends Record<Unit, UnitStatus> {
   series: (typeof SERIES)[number];
   hasTable: boolean;
+  /** Whether the last public key had a residue of q or more. */
+  badPublicKey: boolean;
 }
 
 export interface Build {
@@ -81,9 +81,14 @@ export function statusOf(word: number): Status {
   const [encryptor, decryptor] = [0, 1].map((unit) => ({
     busy: flag(word, unit),
     key: KEYS[field(word, 2 + 2 * unit, 2)],
-    badResidue: flag(word, 9 + unit),
   }));
-  return { encryptor, decryptor, series: SERIES[field(word, 6, 2)], hasTable: flag(word, 8) };
+  return {
+    encryptor,
+    decryptor,
+    series: SERIES[field(word, 6, 2)],
+    hasTable: flag(word, 8),
+    badPublicKey: flag(word, 9),
+  };
 }
 
 export function buildOf(word: number): Build {

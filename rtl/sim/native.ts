@@ -21,25 +21,27 @@ const VARIABLES = "variables.inc";
 
 /** A build of the design that runs in this process, with its assertions on. */
 export interface Model extends Shim {
-  /** Writes what a simulation has covered. It needs a model with `coverage`. */
+  /** Writes what a simulation has covered. The model must count something. */
   cover(sim: unknown, file: string): void;
   /** The contents of every register and RAM, by name. */
   state(sim: unknown): Map<string, Buffer>;
 }
 
-export interface ModelOptions {
-  /** Counts lines and toggles, which is slower. */
-  coverage?: boolean;
-  /** Other sources than the design's own, and the folder for their model. */
-  variant?: { sources: string[]; folder: string };
-}
+/** What a model counts. Toggles make it ten times as slow. */
+export type Coverage = keyof typeof COUNTERS;
+
+const COUNTERS = {
+  none: [],
+  line: ["--coverage-line"],
+  toggle: ["--coverage-line", "--coverage-toggle"],
+};
 
 /** Compiles a configuration unless it is up to date, and loads it. */
 export async function nativeModel(
   name: ConfigurationName,
-  { coverage = false, variant }: ModelOptions = {},
+  coverage: Coverage = "none",
 ): Promise<Model> {
-  const folder = variant?.folder ?? join(ROOT, "target/rtl", coverage ? `${name}-covered` : name);
+  const folder = join(ROOT, "target/rtl", coverage === "none" ? name : `${name}-${coverage}`);
   return withLock(folder, `the ${name} model`, async () => {
     const stampFile = join(folder, "stamp");
     const stamp = await fingerprint(ROOT, [
@@ -50,25 +52,30 @@ export async function nativeModel(
     if (!existsSync(stampFile) || (await readFile(stampFile, "utf8")) !== stamp) {
       announce(`compiling the accelerator's ${name} model`);
       await rm(folder, { recursive: true, force: true });
-      await compile(folder, designArguments(name, variant?.sources), coverage);
+      await compile(folder, designArguments(name), coverage);
       await writeFile(stampFile, stamp);
     }
     return load(folder);
   });
 }
 
-async function compile(folder: string, design: string[], coverage: boolean): Promise<void> {
+async function compile(folder: string, design: string[], coverage: Coverage): Promise<void> {
   const env = await verilatorEnvironment();
   const checks = ["--assert", "--x-assign", "unique", "--x-initial", "unique"];
-  const counters = coverage ? ["--coverage-line", "--coverage-toggle"] : [];
-  const { hot, cold } = await verilate(folder, [...checks, ...counters, ...design], env);
+  const { hot, cold } = await verilate(folder, [...checks, ...COUNTERS[coverage], ...design], env);
   const variables = (await listVariables(folder)).map((variable) => `VARIABLE(${variable})\n`);
   await writeFile(join(folder, VARIABLES), variables.join(""));
 
   const runtime = await verilatorRuntime(env);
   const options = [...runtime.options, "-fPIC", "-fvisibility=hidden"];
   const object = async (name: string, source: string, ...more: string[]): Promise<string> => {
-    const own = [`-DVM_COVERAGE=${Number(coverage)}`, "-I", folder, "-o", join(folder, name)];
+    const own = [
+      `-DVM_COVERAGE=${Number(coverage !== "none")}`,
+      "-I",
+      folder,
+      "-o",
+      join(folder, name),
+    ];
     await run(COMPILER, [...options, ...more, ...own, "-c", source], env);
     return join(folder, name);
   };

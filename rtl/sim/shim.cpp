@@ -120,6 +120,8 @@ struct Simulation {
   void tick(bool reset) {
     running = this;
     Verilated::threadContextp(context.get());
+    // Until its first reset the design holds nothing but noise.
+    context->assertOn(cycle > 0);
     top.aclk = 0;
     top.aresetn = !reset;
     for (Channel& channel : channels) present(channel);

@@ -28,9 +28,13 @@ export interface Job {
   widths?: Widths;
   live?: boolean;
   turns?: boolean;
-  /** Counters to pass over first. */
-  skip?: number;
+  /** Whose series to go on with. Default: a new one's. */
+  sender?: Cipher | PublicCipher;
+  /** Every byte of the replies. Default: random ones. */
+  fill?: number;
 }
+
+type FullJob = Job & Required<Pick<Job, "samples" | "widths" | "live" | "turns">>;
 
 /** A job's command, with what it needs loaded and what the core makes of it. */
 export interface Plan {
@@ -54,6 +58,7 @@ const REPLY_HEADER = 21;
 export class Trial {
   readonly chip: Chip;
   readonly key: Key;
+  readonly table: Uint32Array;
   /** Seeded bytes. */
   readonly random: (length: number) => Uint8Array;
   readonly #isWide: boolean;
@@ -73,6 +78,7 @@ export class Trial {
     this.chip = chip;
     this.random = generator(seed);
     this.key = this.#drawing(() => new Key(new Preset(preset)));
+    this.table = this.#turns(256);
     this.#isWide = chip.build.primeBits > 32;
   }
 
@@ -80,9 +86,9 @@ export class Trial {
     this.chip.bus.close();
   }
 
-  /** Stalls every channel from now on, each at one of several paces. */
-  stall(): void {
-    const draws = this.random(CHANNELS.length);
+  /** Stalls every channel from now on, each at a pace that `seed` picks. */
+  stall(seed: number): void {
+    const draws = generator(seed)(CHANNELS.length);
     for (const [at, channel] of CHANNELS.entries()) {
       const isStream = [...INPUTS, ...OUTPUTS].some((stream) => stream === channel);
       this.chip.bus.stall(channel, PACES[draws[at] % (isStream ? PACES.length : 2)]);
@@ -111,7 +117,7 @@ export class Trial {
     const { degree, primeBits } = this.chip.build;
     const whole = this.#isWide && job.operation === "encrypt-public";
     const widths = whole ? ([primeBits, primeBits] as const) : ([12, 16] as const);
-    const full = { samples: degree, widths, live: false, turns: false, skip: 0, ...job };
+    const full = { samples: degree, widths, live: false, turns: false, ...job };
     return job.operation === "decrypt" ? this.#decryption(full) : this.#encryption(full);
   }
 
@@ -122,13 +128,12 @@ export class Trial {
     );
   }
 
-  #encryption({ operation, samples, widths, live, turns, skip }: Required<Job>): Plan {
-    const [{ chip, key }, { degree }] = [this, this.chip.build];
+  #encryption({ operation, samples, widths, live, turns, sender: given }: FullJob): Plan {
+    const [{ chip, key, table }, { degree }] = [this, this.chip.build];
     const isPublic = operation === "encrypt-public";
-    const sender = this.sender(isPublic, live);
-    sender.skip(skip);
+    const sender = given ?? this.sender(isPublic, live);
     const position = sender.position();
-    const [table, values] = [this.#turns(256), turns ? this.#turns(samples) : this.random(samples)];
+    const values = turns ? this.#turns(samples) : this.random(samples);
     const expected = counts(samples, degree).flatMap((count, at) => {
       const part = values.subarray(at * degree, at * degree + count);
       const plain = part instanceof Uint32Array ? { turns: part } : { samples: part, table };
@@ -140,23 +145,18 @@ export class Trial {
       ];
       return isPublic ? halves : halves.slice(1);
     });
-    sender.free();
     return {
       transfer: encryption({ values, widths, live, isPublic }, degree),
       load() {
-        if (chip.status.encryptor.key !== (isPublic ? "public" : "sparse")) {
-          chip.setKeySeed(key.seed());
-          if (isPublic) chip.loadPublicKey(key.publicKey());
-          else chip.loadEncryptKey();
-        }
+        chip.equipEncryptor(key, isPublic);
         chip.startSeries(position, isPublic);
-        if (!turns) chip.loadTable(table);
+        if (!turns && !chip.status.hasTable) chip.loadTable(table);
       },
       check: ({ packets }) => compare(packets, expected),
     };
   }
 
-  #decryption(job: Required<Job>): Plan {
+  #decryption(job: FullJob): Plan {
     const [{ chip, key }, { degree, primeBits }] = [this, this.chip.build];
     const { samples, widths, live, turns } = job;
     const { messages, expected, ...decoding } =
@@ -171,17 +171,13 @@ export class Trial {
     }));
     return {
       transfer: decryption({ replies, samples, widths, live, ...decoding }, degree),
-      load() {
-        if (chip.status.decryptor.key === (live ? "sparse" : "main")) return;
-        chip.setKeySeed(key.seed());
-        chip.loadDecryptKey(live);
-      },
+      load: () => chip.equipDecryptor(key, live),
       check: ({ packets }) => compare(packets, wanted),
     };
   }
 
   /** Any bytes are a reply, and decrypt to something that every implementation must agree on. */
-  #randomReplies({ samples, widths, live, turns }: Required<Job>) {
+  #randomReplies({ samples, widths, live, turns, fill }: FullJob) {
     const { degree, preset } = this.chip.build;
     const [origin, draw] = new Uint32Array(this.random(8).buffer);
     // Most results are within 0..255, and some are clamped at each end.
@@ -192,6 +188,7 @@ export class Trial {
       const body = packedSize(degree, widths[1]) + packedSize(count, widths[0]);
       const header = [...Buffer.from("VEIL"), 1, 4, preset, ...Array(8).fill(0)];
       const message = this.random(REPLY_HEADER + body);
+      if (fill !== undefined) message.fill(fill);
       message.set([...header, ...bytesOf(Uint32Array.of(count)), ...widths]);
       messages.push(message);
       const bytes = new Uint8Array(count);
@@ -203,7 +200,7 @@ export class Trial {
   }
 
   /** No reply holds whole residues, so these are the core's public-key ciphertexts of bytes. */
-  #wholeCiphertexts({ samples, widths, live, turns }: Required<Job>) {
+  #wholeCiphertexts({ samples, widths, live, turns }: FullJob) {
     if (!live || turns) throw new Error("Whole residues are tried on the live lane, as bytes.");
     const sender = this.sender(true, true);
     const table = Uint32Array.from({ length: 256 }, (_, byte) => byte * 2 ** 24);

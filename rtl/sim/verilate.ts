@@ -18,9 +18,9 @@ export const SHIM = "rtl/sim/shim.cpp";
 export const MODEL_INPUTS = [...SOURCES, WAIVERS, SHIM, "rtl/design.ts", "rtl/sim/verilate.ts"];
 
 /** The arguments that name one build of the design to Verilator. */
-export function designArguments(name: ConfigurationName, sources = SOURCES): string[] {
+export function designArguments(name: ConfigurationName): string[] {
   const parameters = overrides(CONFIGURATIONS[name].parameters).map((each) => `-G${each}`);
-  return ["--quiet", "--top-module", TOP, ...parameters, WAIVERS, ...sources];
+  return ["--quiet", "--top-module", TOP, ...parameters, WAIVERS, ...SOURCES];
 }
 
 /**
@@ -36,9 +36,11 @@ export async function verilate(
   await mkdir(folder, { recursive: true });
   // Warnings are the lint's business.
   const quiet = ["-Wno-fatal", "-Wno-lint", "-Wno-style"];
+  // The compiler's time grows faster than a function's length.
+  const speed = ["-O3", "--output-split-cfuncs", "400"];
   await run(
     "verilator",
-    ["--cc", "--prefix", "Vdesign", "--Mdir", folder, "-O3", ...quiet, ...args],
+    ["--cc", "--prefix", "Vdesign", "--Mdir", folder, ...speed, ...quiet, ...args],
     env,
   );
   const files = (await readdir(folder)).filter((file) => /^Vdesign.*\.cpp$/.test(file));

@@ -1,5 +1,7 @@
 import { Argument, Command, InvalidArgumentError } from "commander";
 import { CONFIGURATIONS, type ConfigurationName } from "../../rtl/design.ts";
+import { FAULTS, plantFaults } from "../../rtl/sim/faults.ts";
+import { runSuite } from "../../rtl/sim/suite.ts";
 import { build } from "./build.ts";
 
 interface RunOptions {
@@ -13,8 +15,8 @@ interface RunOptions {
 
 /** `npm run rtl -- COMMAND`: works with the simulated accelerator. */
 export async function rtl(args: string[]): Promise<void> {
-  // The simulation's modules import the core, so they are loaded once that is built.
   await build(["wasm"]);
+  // These import the built core and a native addon, which no other command should need.
   const { OPERATIONS, Trial } = await import("../../rtl/sim/trial.ts");
   const { nativeModel } = await import("../../rtl/sim/native.ts");
   const program = new Command("npm run rtl --");
@@ -35,10 +37,22 @@ export async function rtl(args: string[]): Promise<void> {
     .action(async (name: ConfigurationName, operation, options: RunOptions) => {
       const { bits, stalls, seed, ...job } = options;
       const trial = await Trial.open(await nativeModel(name), name, seed);
-      if (stalls) trial.stall();
+      if (stalls) trial.stall(seed);
       const { cycles } = trial.run({ operation, ...job, ...(bits && { widths: bits }) });
       console.log(`The same bytes as the core, in ${cycles.toLocaleString("en")} cycles.`);
     });
+
+  program
+    .command("test")
+    .description("run the unit benches and the whole-design tests, and print their line coverage")
+    .option("--toggles", "count toggles too, which takes several times as long")
+    .action(runSuite);
+
+  program
+    .command("faults")
+    .description("plant faults in a copy of the design, and show that the benches fail")
+    .addArgument(new Argument("[name...]", "default: all").choices(Object.keys(FAULTS)))
+    .action(plantFaults);
 
   await program.parseAsync(args, { from: "user" });
 }
