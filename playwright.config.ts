@@ -1,11 +1,11 @@
 import { defineConfig } from "@playwright/test";
 import { chromiumLaunchOptions } from "./scripts/chromium.ts";
 
-// OpenFHE takes seconds for each ciphertext and fills every core, hence the limits and one worker.
+// OpenFHE takes seconds for each ciphertext, hence the limits, and gigabytes, hence two workers.
 export default defineConfig({
   testDir: "e2e",
   testMatch: "*.spec.ts",
-  workers: 1,
+  workers: 2,
   timeout: 180_000,
   expect: { timeout: 90_000 },
   forbidOnly: true,

@@ -27,9 +27,9 @@ test("the cryptography runs in a worker, on one Wasm module with SIMD", async ({
 
   const module = await download;
   const shipped = (await readdir(ASSETS)).filter((name) => name.endsWith(".wasm"));
-  expect(shipped.map((name) => name.split("-")[0])).toEqual(["client_bg", "gpu_bg"]);
-  expect(module.url()).toBe(`${app.url}/assets/${shipped[0]}`);
-  expect(requested.filter((url) => url.includes("/gpu"))).toEqual([]);
+  expect(shipped.map((name) => name.split("-")[0])).toEqual(["accelerator", "client_bg", "gpu_bg"]);
+  expect(module.url()).toBe(`${app.url}/assets/${shipped[1]}`);
+  expect(requested.filter((url) => /\/(gpu|board|accelerator)/.test(url))).toEqual([]);
   expect(countVectorLocals(await module.body())).toBeGreaterThan(50);
 });
 

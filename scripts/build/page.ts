@@ -7,6 +7,8 @@ export const pageStep: BuildStep = {
     "web/app",
     "dist/web/sdk",
     "dist/wasm",
+    "dist/rtl/driver",
+    "dist/rtl-wasm",
     "tsconfig.json",
     "package.json",
     "package-lock.json",

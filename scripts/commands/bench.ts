@@ -3,7 +3,7 @@ import { ROOT } from "../root.ts";
 import { handOver, run } from "../run.ts";
 import { benchmarkNode } from "../tools/node.ts";
 import { wasmEnvironment } from "../tools/rust.ts";
-import { build } from "./build.ts";
+import { buildEssentials } from "./build.ts";
 
 const TARGET = "wasm32-unknown-unknown";
 
@@ -23,7 +23,7 @@ const variantsStep: BuildStep = {
 
 /** `npm run bench [-- NAME...]`: builds, then runs the benchmarks. */
 export async function bench(names: string[]): Promise<void> {
-  await build();
+  await buildEssentials();
   if (names.length === 0 || names.includes("paper")) {
     await runIfStale(ROOT, "variants", variantsStep);
   }

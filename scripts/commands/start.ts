@@ -1,9 +1,9 @@
 import { COMMAND } from "../build/node.ts";
 import { handOver } from "../run.ts";
-import { build } from "./build.ts";
+import { buildEssentials } from "./build.ts";
 
 /** `npm start [-- OPTIONS]`: builds, then runs `veilcast serve`. */
 export async function start(args: string[]): Promise<void> {
-  await build();
+  await buildEssentials();
   await handOver(process.execPath, [COMMAND, "serve", ...args]);
 }

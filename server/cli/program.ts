@@ -17,7 +17,7 @@ import { serve } from "./serve.ts";
 
 const LANES: Lane[] = ["live", "boot"];
 const PIPELINE_HELP = `${Object.keys(builtInDefinitions).join(", ")}, or one of your own`;
-const BACKENDS: Backend[] = ["auto", "wasm", "webgpu"];
+const BACKENDS: Backend[] = ["auto", "wasm", "webgpu", "rtl"];
 
 /** The command line's grammar. Aborting the signal stops whichever command is running. */
 export function createProgram(signal: AbortSignal): Command {

@@ -10,7 +10,11 @@ const SUMMED = [
   "finishMs",
 ] as const satisfies (keyof FrameStats)[];
 
-export type Totals = Record<"frames" | (typeof SUMMED)[number], number>;
+/** Only the `rtl` backend counts these. */
+const CYCLES = ["encryptCycles", "decryptCycles"] as const satisfies (keyof FrameStats)[];
+
+export type Totals = Record<"frames" | (typeof SUMMED)[number], number> &
+  Pick<FrameStats, (typeof CYCLES)[number]>;
 
 /** What `run --json` prints. */
 export type Report = Pick<Info, "lane" | "engine" | "backend" | "keyBytes"> & Totals;
@@ -22,6 +26,8 @@ export function emptyTotals(): Totals {
 export function addFrame(totals: Totals, stats: FrameStats): void {
   totals.frames++;
   for (const name of SUMMED) totals[name] += stats[name];
+  for (const name of CYCLES)
+    if (stats[name] !== undefined) totals[name] = (totals[name] ?? 0) + stats[name];
 }
 
 export function createReport({ lane, engine, backend, keyBytes }: Info, totals: Totals): Report {
@@ -31,10 +37,15 @@ export function createReport({ lane, engine, backend, keyBytes }: Info, totals: 
 }
 
 export function summarise(report: Report, output: string): string {
-  const { frames, bytesUp, bytesDown, keyBytes } = report;
+  const { frames, bytesUp, bytesDown, keyBytes, encryptCycles, decryptCycles = 0 } = report;
+  const cycles =
+    encryptCycles === undefined
+      ? ""
+      : `\nThe accelerator took ${encryptCycles.toLocaleString("en")} cycles to encrypt, ` +
+        `and ${decryptCycles.toLocaleString("en")} to decrypt`;
   return (
     `Wrote ${output}: ${counted(frames, "frame")}, ${formatBytes(bytesUp)} up, ` +
-    `${formatBytes(bytesDown)} down, ${formatBytes(keyBytes)} of keys`
+    `${formatBytes(bytesDown)} down, ${formatBytes(keyBytes)} of keys${cycles}`
   );
 }
 

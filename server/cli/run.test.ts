@@ -62,6 +62,17 @@ test("several inputs go in order, and real results go to JSON", async () => {
   expect(rest).toEqual({ width: 2, height: 1, channels: 1, frames });
 });
 
+test("the rtl backend's report has its cycles", async () => {
+  const log = vi.spyOn(console, "log").mockImplementation(() => {});
+  onTestFinished(() => log.mockRestore());
+  await runOn("invert", ["one.json", "out.json"], { backend: "rtl", json: true });
+  expect(readJson("out.json").frames).toEqual([[245, 55]]);
+  const { backend, encryptCycles, decryptCycles } = JSON.parse(log.mock.lastCall[0]);
+  expect(backend).toBe("rtl");
+  // Even two samples need a whole polynomial's transform.
+  expect(Math.min(encryptCycles, decryptCycles)).toBeGreaterThan(2 ** 15);
+});
+
 test("a grey input beside a colour one serves every channel", async () => {
   const colour = { width: 2, height: 1, channels: 3, frames: [[1, 2, 3, 4, 5, 6]] };
   writeFileSync(at("colour.json"), JSON.stringify(colour));

@@ -32,7 +32,7 @@ export const FRAME_SIZES: Size[] = [
 ];
 
 export const LANES: Lane[] = ["live", "boot"];
-export const BACKENDS: Backend[] = ["auto", "wasm", "webgpu"];
+export const BACKENDS: Backend[] = ["auto", "wasm", "webgpu", "rtl"];
 const SOURCES = ["sample", "camera"] as const;
 
 export interface Start {

@@ -8,6 +8,7 @@ export const ERROR_CODES = [
   "cannot-plan",
   "needs-client-aid",
   "no-gpu",
+  "no-rtl",
   "busy",
   "engine-failed",
   "unreachable",

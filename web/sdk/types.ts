@@ -32,6 +32,9 @@ export interface FrameStats {
   bytesDown: number;
   encryptMs: number;
   decryptMs: number;
+  /** The accelerator's clock cycles, on the `rtl` backend alone. Loading keys is not counted. */
+  encryptCycles?: number;
+  decryptCycles?: number;
   /** The server's time on the masks that this frame used, even if it made them ahead. */
   prepareMs: number;
   /** The server's time from pixels in to reply out. */
@@ -40,8 +43,11 @@ export interface FrameStats {
 
 /** `live` runs linear pipelines at camera speed, with no keys. `boot` runs anything. */
 export type Lane = "boot" | "live";
-/** What encrypts and decrypts. `auto` moves large batches to a GPU once it has timed that as quicker. */
-export type Backend = "auto" | "wasm" | "webgpu";
+/**
+ * What encrypts and decrypts. `auto` moves large batches to a GPU once it has timed that as quicker.
+ * `rtl` simulates the hardware accelerator, cycle by cycle.
+ */
+export type Backend = "auto" | "wasm" | "webgpu" | "rtl";
 
 /** What to run, and on what. */
 export interface Job {

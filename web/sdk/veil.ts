@@ -18,7 +18,7 @@ import type {
   Veil,
 } from "./types.ts";
 
-const BACKENDS = ["auto", "wasm", "webgpu"];
+const BACKENDS = ["auto", "wasm", "webgpu", "rtl"];
 
 /** Connects to a server, makes a fresh key, and sends the evaluation keys that the job needs. */
 export async function connect(server: string | URL, options: ConnectOptions): Promise<Veil> {

@@ -36,6 +36,7 @@ export function showBackend(info: Info | undefined): void {
     );
   }
   setText("backend", backend === "webgpu" ? `${backend}${adapterNote}` : backend);
+  if (info) byId("cycles").hidden = backend !== "rtl";
 }
 
 export function showRate(perSecond: number | undefined): void {
@@ -46,6 +47,8 @@ export function showCost(cost: FrameCost | undefined): void {
   setText("latency", cost ? formatDuration(cost.latencyMs) : UNMEASURED);
   setText("bytes-up", cost ? (cost.bytesUp / cost.pixels).toFixed(2) : UNMEASURED);
   setText("bytes-down", cost ? (cost.bytesDown / cost.pixels).toFixed(2) : UNMEASURED);
+  setText("encrypt-cycles", cost?.encryptCycles?.toLocaleString("en") ?? UNMEASURED);
+  setText("decrypt-cycles", cost?.decryptCycles?.toLocaleString("en") ?? UNMEASURED);
   const longest = Math.max(...TIMED_STEPS.map((step) => cost?.[`${step}Ms`] ?? 0));
   for (const step of TIMED_STEPS) {
     const ms = cost?.[`${step}Ms`];

@@ -20,7 +20,8 @@ export function showServerNotice(
   byId("server-notice").dataset.code = code;
   if (phase === "lost") {
     const actions: Notice["actions"] = { Reconnect: reconnect };
-    if (code === "no-gpu") actions["Use Wasm"] = () => controls.change({ backend: "wasm" });
+    if (code === "no-gpu" || code === "no-rtl")
+      actions["Use Wasm"] = () => controls.change({ backend: "wasm" });
     showNotice("server", { title: "Processing has stopped.", message, actions });
   } else if (phase === "refused") {
     showNotice("server", refusal(code, message, controls));

@@ -1,6 +1,12 @@
 import type { Cipher, Key, KeyPieces, PublicCipher } from "#wasm";
 import type { GpuCipher, GpuKeyPieces, GpuPublicCipher } from "#wasm-gpu";
-import { encryptInWasm, type Opening, type Plain, type Widths } from "../session/work.ts";
+import {
+  type Delegate,
+  encryptInWasm,
+  type Opening,
+  type Plain,
+  type Widths,
+} from "../session/work.ts";
 import type { Lane } from "../types.ts";
 import type { Accelerator } from "./accelerator.ts";
 import type { Gpu } from "./device.ts";
@@ -23,7 +29,7 @@ export const KEY_BATCH = 64;
 const REPLY_RUN = 2 ** 19;
 
 /** Does a cipher's batches on the GPU. Whatever it leaves undone is for Wasm. */
-export class Offload {
+export class Offload implements Delegate {
   readonly accelerator: Accelerator;
   readonly #coefficients: number;
   readonly #sender: Cipher | PublicCipher;
@@ -42,6 +48,14 @@ export class Offload {
     this.#makeSender = isPublic
       ? ({ device }) => device.publicCipher(key.publicKey(), live)
       : this.#makeReceiver;
+  }
+
+  takes(ciphertexts: number): boolean {
+    return this.accelerator.takes(ciphertexts);
+  }
+
+  noteTime(ciphertexts: number, ms: number): void {
+    this.accelerator.noteWasm(ciphertexts, ms);
   }
 
   /** Cuts a batch into parts of even size that the GPU can take. */

@@ -7,6 +7,11 @@ export function wasmSource(_module: string): Promise<BufferSource> | undefined {
   return undefined;
 }
 
+export function compileRtl(): Promise<WebAssembly.Module> {
+  const url = new URL("../../../rtl-wasm/accelerator.wasm", import.meta.url);
+  return WebAssembly.compileStreaming(fetch(url));
+}
+
 export function mayHaveGpu(): boolean {
   return navigator.gpu !== undefined;
 }

@@ -11,6 +11,10 @@ export function wasmSource(module: "#wasm" | "#wasm-gpu"): Promise<BufferSource>
   return readFile(glue.replace(/\.js$/, "_bg.wasm"));
 }
 
+export async function compileRtl(): Promise<WebAssembly.Module> {
+  return WebAssembly.compile(await readFile(createRequire(import.meta.url).resolve("#wasm-rtl")));
+}
+
 /** What Linux shows of a GPU: most drivers', NVIDIA's own, and WSL's. */
 const GPU_FILES = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
 

@@ -12,6 +12,8 @@ import type { Aid, Feed } from "../protocol/manifest.ts";
 import type { ProcessedFrame } from "../types.ts";
 import type { Terms } from "./terms.ts";
 import {
+  type Cycles,
+  type Delegate,
   decryptInWasm,
   encryptInWasm,
   type Opening,
@@ -72,14 +74,22 @@ export class Codec {
   }
 
   /** The answer to a client-aided step. Decrypted values leave only under a c1 drawn here. */
-  aid(aid: Aid, replies: readonly Reply[], count: number): Uint8Array {
+  async aid(
+    aid: Aid,
+    replies: readonly Reply[],
+    count: number,
+    cycles: Cycles,
+    delegate?: Delegate,
+  ): Promise<Uint8Array> {
+    const openings = replies.map((reply, at) => ({ ...reply, count, origin: aid.origins[at] }));
+    const opened = await delegate?.decrypt(openings, cycles);
     const operands = new Uint32Array(replies.length * count);
-    for (const [at, reply] of replies.entries()) {
-      operands.set(this.#open({ ...reply, count, origin: aid.origins[at] }), at * count);
-    }
+    for (const [at, opening] of openings.entries())
+      operands.set(opened?.[at] ?? this.#open(opening), at * count);
     const turns = applyAid(aid.function, aid.level, operands, count, aid.gain, aid.shift);
     this.#cipher.detour();
-    return parsing("The manifest", () => this.#cipher.encryptTurns(turns, aid.bits));
+    const [answer] = (await delegate?.encrypt([{ turns }], [aid.bits, 0], cycles)) ?? [];
+    return answer ?? parsing("The manifest", () => this.#cipher.encryptTurns(turns, aid.bits));
   }
 
   /** How to open a tile's reply for one of the result's decodings, or the one reply of numbers. */

@@ -2,7 +2,9 @@ import { VeilcastError } from "../errors.ts";
 import { Accelerator } from "../gpu/accelerator.ts";
 import { encodeControl } from "../protocol/control.ts";
 import { checkShape } from "../protocol/limits.ts";
-import type { Job, ProcessedFrame } from "../types.ts";
+import type { Board } from "../rtl/board.ts";
+import { checkRtlPreset, openBoard } from "../rtl/open.ts";
+import type { Backend, Job, ProcessedFrame } from "../types.ts";
 import type { Batch, SessionEvent, SessionOptions } from "./host.ts";
 import { Keyring } from "./keyring.ts";
 import { Link, type Notice } from "./link.ts";
@@ -14,12 +16,13 @@ type Agreement = Route & { keyring: Keyring; engine: string };
 /** One connection, and the job that its two ends have agreed on. */
 export class Connection {
   readonly link: Link;
-  readonly accelerator = new Accelerator(() => this.#agreed && this.#announce());
+  readonly #accelerator = new Accelerator(() => this.#agreed && this.#announce());
   readonly #emit: (event: SessionEvent) => void;
   readonly #transport: Transport;
   readonly #keyrings = new Map<string, Keyring>();
   /** Each key set's upload, in the order begun. One ends before the next starts. */
   readonly #uploads = new Map<Keyring, Promise<void>>();
+  #board: Board | undefined;
   #uploading: Keyring | undefined;
   #agreed: Agreement | undefined;
   #wiped: Promise<void> | undefined;
@@ -36,6 +39,12 @@ export class Connection {
     });
   }
 
+  /** Readies the backend, or throws if it is not to be had. */
+  async start(backend: Backend): Promise<void> {
+    if (backend === "rtl") this.#board = await openBoard();
+    else await this.#accelerator.start(backend);
+  }
+
   /** Agrees on a job. A refusal leaves the earlier one in place. */
   async configure({ channels = 1, ...rest }: Job): Promise<void> {
     const job = { ...rest, channels };
@@ -48,6 +57,8 @@ export class Connection {
 
     const { manifest, engine, window } = answer;
     await this.#orFail(async () => {
+      const board = this.#board;
+      if (board) checkRtlPreset(manifest.preset);
       const keyring = this.#keyring(manifest.preset);
       const terms = new Terms(job, manifest, keyring.degree);
       if (manifest.lane === "boot") {
@@ -56,8 +67,11 @@ export class Connection {
       }
       const cipher = keyring.cipher(manifest.lane);
       const publicCipher = job.publicKey ? keyring.publicCipher(manifest.lane) : undefined;
-      const offload = keyring.offload(manifest.lane, publicCipher !== undefined);
-      this.#agreed = { terms, cipher, publicCipher, offload, window, keyring, engine };
+      const offload = board
+        ? keyring.onBoard(board, manifest.lane, publicCipher !== undefined)
+        : keyring.offload(manifest.lane, publicCipher !== undefined);
+      const aidOffload = board && keyring.onBoard(board, manifest.lane, false);
+      this.#agreed = { terms, cipher, publicCipher, offload, aidOffload, window, keyring, engine };
     });
     this.#announce();
   }
@@ -99,7 +113,7 @@ export class Connection {
   #keyring(preset: string): Keyring {
     const keyring =
       this.#keyrings.get(preset) ??
-      new Keyring(preset, this.link, this.accelerator, (progress) =>
+      new Keyring(preset, this.link, this.#accelerator, (progress) =>
         this.#emit({ type: "progress", progress }),
       );
     this.#keyrings.set(preset, keyring);
@@ -122,7 +136,8 @@ export class Connection {
     const { preset, lane, inputs, batch, feeds, errorBound } = terms.manifest;
     const ciphertexts = terms.layout(batch).tiles * feeds.length;
     const keyBytes = [...this.#keyrings.values()].reduce((sum, { keyBytes }) => sum + keyBytes, 0);
-    const backend = this.accelerator.takes(Math.max(1, ciphertexts)) ? "webgpu" : "wasm";
+    const onGpu = this.#accelerator.takes(Math.max(1, ciphertexts));
+    const backend = this.#board ? "rtl" : onGpu ? "webgpu" : "wasm";
     const how = { preset, lane, engine, backend, inputs, batch, ciphertexts } as const;
     this.#emit({
       type: "info",
@@ -154,7 +169,8 @@ export class Connection {
     // Answers that have already arrived are decrypted before the secrets are wiped.
     this.#wiped = new Promise((resolve) => setTimeout(resolve)).then(() => {
       for (const keyring of this.#keyrings.values()) keyring.wipe();
-      return this.accelerator.release();
+      this.#board?.wipe();
+      return this.#accelerator.release();
     });
   }
 }

@@ -3,9 +3,11 @@ import { parsing } from "../errors.ts";
 import type { Accelerator } from "../gpu/accelerator.ts";
 import { type Keyed, keyPieces, Offload } from "../gpu/offload.ts";
 import { encodeControl } from "../protocol/control.ts";
+import type { Board } from "../rtl/board.ts";
 import type { Lane, Progress } from "../types.ts";
 import { Credit } from "./credit.ts";
 import type { Link } from "./link.ts";
+import type { Delegate } from "./work.ts";
 
 /**
  * Pieces sent and not yet acknowledged. Many fill a fast and distant link; a few leave it, and
@@ -70,6 +72,11 @@ export class Keyring {
     const offload = this.#offloads.get(sender) ?? new Offload(this.#keyed, lane, sender, isPublic);
     this.#offloads.set(sender, offload);
     return offload;
+  }
+
+  onBoard(board: Board, lane: Lane, isPublic: boolean): Delegate {
+    const publicCipher = isPublic ? this.publicCipher(lane) : undefined;
+    return board.delegate(this.#key, lane, this.cipher(lane), publicCipher);
   }
 
   /** Makes the evaluation keys and sends them as they come, so that they are never all in memory. */

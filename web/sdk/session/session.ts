@@ -12,7 +12,7 @@ export class Session implements SessionHost {
   async open(options: SessionOptions, emit: (event: SessionEvent) => void): Promise<void> {
     this.#connection = loadWasm().then(() => new Connection(options, emit));
     await this.#enqueue(async (connection) => {
-      await Promise.all([connection.accelerator.start(options.backend), connection.link.opened]);
+      await Promise.all([connection.start(options.backend), connection.link.opened]);
       await connection.configure(options.job);
     });
   }

@@ -1,5 +1,4 @@
 import type { Cipher, PublicCipher } from "#wasm";
-import type { Offload } from "../gpu/offload.ts";
 import { encodeControl } from "../protocol/control.ts";
 import type { Samples } from "../protocol/layout.ts";
 import type { Feed } from "../protocol/manifest.ts";
@@ -9,7 +8,7 @@ import { Credit } from "./credit.ts";
 import type { SessionEvent } from "./host.ts";
 import type { Link } from "./link.ts";
 import type { Terms } from "./terms.ts";
-import type { Reply } from "./work.ts";
+import type { Delegate, Reply } from "./work.ts";
 
 /** A job, and what carries it. */
 export interface Route {
@@ -17,7 +16,9 @@ export interface Route {
   cipher: Cipher;
   /** What encrypts frames in its place, if the job asks for a public key. */
   publicCipher?: PublicCipher;
-  offload: Offload;
+  offload: Delegate;
+  /** What decrypts and encrypts for client-aided steps, if not Wasm. */
+  aidOffload?: Delegate;
   /** The most ciphertexts that the server may have yet to take in. */
   window: number;
 }
@@ -83,7 +84,9 @@ export class Transport {
     await this.#uploadFrames(codec, route, stats, uploads);
     for (const { aid, samples, replies } of requests) {
       const operands = await Promise.all(replies.splice(0));
-      await this.#upload(route, stats, () => codec.aid(aid, operands, samples));
+      await this.#upload(route, stats, () =>
+        codec.aid(aid, operands, samples, stats, route.aidOffload),
+      );
     }
     return { results };
   }
@@ -113,13 +116,13 @@ export class Transport {
     uploads: { feed: Feed; tile: number }[],
   ): Promise<void> {
     const { offload, publicCipher } = route;
-    const onGpu = offload.accelerator.takes(uploads.length);
-    for (const part of onGpu ? offload.parts(uploads) : [uploads]) {
+    const offloaded = offload.takes(uploads.length);
+    for (const part of offloaded ? offload.parts(uploads) : [uploads]) {
       let ready: Uint8Array[] = [];
-      if (onGpu) {
+      if (offloaded) {
         const start = performance.now();
         const plains = part.map(({ feed, tile }) => codec.plain(feed, tile));
-        ready = await this.#link.waits.on(offload.encrypt(plains, codec.widths));
+        ready = await this.#link.waits.on(offload.encrypt(plains, codec.widths, stats));
         stats.encryptMs += performance.now() - start;
       }
       for (const [at, { feed, tile }] of part.entries())
@@ -131,10 +134,14 @@ export class Transport {
     }
   }
 
-  async #upload({ window }: Route, stats: FrameStats, encrypt: () => Uint8Array): Promise<void> {
+  async #upload(
+    { window }: Route,
+    stats: FrameStats,
+    encrypt: () => Uint8Array | Promise<Uint8Array>,
+  ): Promise<void> {
     await this.taken.reach(++this.#counts.ciphertexts - window);
     const start = performance.now();
-    const message = encrypt();
+    const message = await encrypt();
     stats.encryptMs += performance.now() - start;
     stats.ciphertexts++;
     stats.bytesUp += message.length;
@@ -161,13 +168,18 @@ export class Transport {
       this.advance(flight.number, (at + 1) / (tiles * each));
       return [reply, Math.floor(at / each), at % each] as const;
     });
-    // Wasm takes each reply as it comes. The GPU waits for many.
-    const onGpu = offload.accelerator.takes(arrivals.length);
-    const parts = onGpu ? offload.parts(arrivals) : arrivals.map((arrival) => [arrival]);
+    // Wasm takes each reply as it comes. Another backend waits for many.
+    const offloaded = offload.takes(arrivals.length);
+    const parts = offloaded ? offload.parts(arrivals) : arrivals.map((arrival) => [arrival]);
     const landings = parts.map(async (part) => {
       const replies = await Promise.all(part);
       const start = performance.now();
-      const opened = onGpu ? await offload.decrypt(replies.map((of) => codec.opening(...of))) : [];
+      const opened = offloaded
+        ? await offload.decrypt(
+            replies.map((of) => codec.opening(...of)),
+            stats,
+          )
+        : [];
       for (const [at, [reply, tile, index]] of replies.entries()) {
         if (opened[at]) codec.place(opened[at], tile, index);
         else codec.decrypt(reply, tile, index);
@@ -181,7 +193,7 @@ export class Transport {
       ...landings,
     ]);
     this.#flights.splice(this.#flights.indexOf(flight), 1);
-    offload.accelerator.noteWasm(flight.ciphertexts, stats.encryptMs + stats.decryptMs);
+    offload.noteTime?.(flight.ciphertexts, stats.encryptMs + stats.decryptMs);
     const results = codec.results();
     const totals = { ...stats, prepareMs, finishMs, bytesDown: stats.bytesDown + bytes };
     return results.map((result, at) => ({ ...result, stats: shareOf(totals, at, results.length) }));

@@ -1,4 +1,5 @@
 import type { Cipher, PublicCipher } from "#wasm";
+import type { FrameStats } from "../types.ts";
 
 /** What one ciphertext carries: bytes, each at its turn in a table, or turns. */
 export type Plain = { samples: Uint8Array; table: Uint32Array } | { turns: Uint32Array };
@@ -17,6 +18,22 @@ export interface Opening extends Reply {
   count: number;
   origin: number;
   scale?: { span: number; low: number };
+}
+
+export type Cycles = Pick<FrameStats, "encryptCycles" | "decryptCycles">;
+
+/** A backend that does a cipher's work in Wasm's place. If it counts cycles, it adds them up. */
+export interface Delegate {
+  /** Whether it should have a batch of this many ciphertexts. */
+  takes(ciphertexts: number): boolean;
+  /** Cuts a batch into parts that it can take at once. */
+  parts<T>(batch: readonly T[]): T[][];
+  /** Spends the cipher's counters. Messages left off the end are for Wasm to make. */
+  encrypt(plains: readonly Plain[], widths: Widths, cycles: Cycles): Promise<Uint8Array[]>;
+  /** Values left off the end are for Wasm to find. */
+  decrypt(openings: readonly Opening[], cycles: Cycles): Promise<(Uint8Array | Uint32Array)[]>;
+  /** Hears of the time that the client spent on a batch. */
+  noteTime?(ciphertexts: number, ms: number): void;
 }
 
 export function encryptInWasm(
