@@ -43,7 +43,7 @@ export const CHECKS: Record<string, Check> = {
     setUp: rustEnvironment,
     commands: [
       "cargo clippy --workspace --locked --quiet --all-targets -- -D warnings",
-      "cargo clippy --workspace --locked --quiet --target wasm32-unknown-unknown -- -D warnings",
+      "cargo clippy --workspace --exclude veilcast-engine --locked --quiet --target wasm32-unknown-unknown -- -D warnings",
     ],
   },
   edge: {
@@ -66,7 +66,14 @@ export const CHECKS: Record<string, Check> = {
     ],
   },
   mypy: { setUp: pythonTools, commands: ["mypy"] },
-  cargo: { setUp: rustWithGpu, commands: ["cargo test --workspace --locked --quiet"] },
+  cargo: {
+    setUp: rustWithGpu,
+    commands: [
+      "cargo test --package veilcast-core --package veilcast-variants --locked --quiet",
+      // In the profile that the build has already compiled wgpu for.
+      "cargo test --package veilcast-kernels --package veilcast-engine --profile engine --locked --quiet",
+    ],
+  },
   quick: {
     needsBuild: true,
     setUp: lavapipeEnvironment,
@@ -76,7 +83,7 @@ export const CHECKS: Record<string, Check> = {
   rtl: { setUp: verilatorEnvironment, commands: ["npm run --silent rtl -- test"] },
   openfhe: {
     needsBuild: true,
-    setUp: openfhe,
+    setUp: async () => ({ ...(await openfhe()), ...(await lavapipeEnvironment()) }),
     // Each file starts a worker that takes gigabytes.
     commands: ["vitest run --project openfhe --maxWorkers=2"],
   },

@@ -1,8 +1,6 @@
 import { expect } from "@playwright/test";
 import sharp from "sharp";
 
-const ENGINES = { live: "wasm", boot: "openfhe" };
-
 /** Veilcast's page, as a user works it. */
 export class App {
   constructor(page, url) {
@@ -39,7 +37,7 @@ export class App {
   }
 
   /** Waits for a result of this pipeline, source and lane, later than frame `after`, and reads it. */
-  async result({ pipeline, lane, source = "Sample clip", after = 0 }) {
+  async result({ pipeline, lane, engine = "openfhe", source = "Sample clip", after = 0 }) {
     const { page } = this;
     const wanted = page.locator(
       `#stage[data-shows="current"] #result[data-pipeline="${pipeline}"][data-source="${source}"]` +
@@ -51,7 +49,7 @@ export class App {
     expect(await notice.allTextContents()).toEqual([]);
     expect(await wanted.getAttribute("data-lane")).toBe(lane);
     await expect(page.locator("#lane")).toHaveText(lane);
-    await expect(page.locator("#engine")).toHaveText(ENGINES[lane]);
+    await expect(page.locator("#engine")).toHaveText(lane === "live" ? "wasm" : engine);
     return this.panes();
   }
 

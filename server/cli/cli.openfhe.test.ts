@@ -116,9 +116,10 @@ test("serve takes a video from run, holds its port, and stops on SIGTERM", SLOW,
   const [url, port] = server.output.stdout.match(address);
 
   const args = ["identity", "clip.y4m", "out.y4m", "--server", url, "--lane", "boot", "--json"];
-  const { code, stdout, stderr } = await start("run", ...args).result;
+  const { code, stdout, stderr } = await start("run", ...args, "--engine", "native").result;
   expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-  expect(JSON.parse(stdout)).toMatchObject({ lane: "boot", frames: 2, pixels: 2 * 5 * 3 * 3 });
+  expect(JSON.parse(stdout)).toMatchObject({ engine: "native", frames: 2, pixels: 2 * 5 * 3 * 3 });
+  expect(server.output.stdout).toMatch(/^A faster engine than openfhe runs here: --engine \w+ /m);
   expect(readFileSync(at("out.y4m"))).toEqual(clip);
 
   const rival = start("serve", "--port", port, "--workers", "1");

@@ -32,7 +32,7 @@ export function createProgram(signal: AbortSignal): Command {
     .option("--host <address>", "address to listen on", "127.0.0.1")
     .addOption(pipelinesOption())
     .addOption(engineOption())
-    .option("--workers <n>", "number of engine workers", parseCount)
+    .option("--workers <n>", "cores that an engine uses; default all", parseCount)
     .option("--allow-origin <origin>", "accept this origin too (repeatable)", collectOrigin)
     .action((options) => serve(options, signal));
 
@@ -49,7 +49,7 @@ export function createProgram(signal: AbortSignal): Command {
     )
     .addOption(pipelinesOption().conflicts("server"))
     .option("--server <url>", "use this server rather than an embedded one", parseServerUrl)
-    .addOption(engineOption().conflicts("server"))
+    .addOption(engineOption())
     .addOption(laneOption())
     .option("--client-aided", "let the pipeline hand steps such as relu back to this client")
     .addOption(new Option("--backend <name>", "what encrypts").choices(BACKENDS).default("auto"))

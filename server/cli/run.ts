@@ -49,7 +49,8 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
       signal,
       progressStream: process.stderr,
       outline: async (load) => askOutline(await serverUrl(), { ...load, ...choices }, signal),
-      connect: async (load) => connect(await serverUrl(), { ...load, ...choices, backend, signal }),
+      connect: async (load) =>
+        connect(await serverUrl(), { ...load, ...choices, backend, engine, signal }),
     });
     if (options.json) console.log(JSON.stringify(report));
     else if (process.stderr.isTTY) console.error(summarise(report, output));

@@ -1,8 +1,9 @@
 import { VeilcastError } from "../../web/sdk/errors.ts";
+import type { EngineInfo } from "../../web/sdk/types.ts";
 import type { Scheme } from "../scheme.ts";
 import type { Engine } from "./engine.ts";
 import { type EngineStarter, Engines, startEngine } from "./index.ts";
-import { type EngineName, engineNames, type OfferedEngine, offeredEngines } from "./offered.ts";
+import { type EngineName, engineNames, offeredEngines } from "./offered.ts";
 
 /** A server's engines: its own choice, and the others that its clients may name. */
 export class EngineChoice {
@@ -25,7 +26,7 @@ export class EngineChoice {
     [this.#preferred, this.#default] = [choice, engines];
   }
 
-  async list(): Promise<(OfferedEngine & { isDefault: boolean })[]> {
+  async list(): Promise<EngineInfo[]> {
     const offered = this.#preferred ? await offeredEngines() : [];
     return offered.map((each) => ({ ...each, isDefault: each.name === this.#preferred }));
   }
@@ -34,7 +35,7 @@ export class EngineChoice {
   named(name: string | undefined): (scheme: Scheme) => Promise<Engine> {
     return async (scheme) => {
       if (name === undefined || name === this.#preferred) return this.#default.for(scheme);
-      const names: string[] = (await this.list()).map((each) => each.name);
+      const names = (await this.list()).map((each) => each.name);
       const engines = names.includes(name) && this.#named.get(name);
       if (engines) return engines.for(scheme);
       const offer = names.length > 0 ? `It offers ${names.join(", ")}.` : "It offers no choice.";

@@ -1,14 +1,11 @@
+import type { EngineInfo } from "../../web/sdk/types.ts";
 import { gpuAdapter, nativePaths } from "./rust/kind.ts";
 
 /** From the slowest to the fastest. */
 export const engineNames = ["openfhe", "native", "gpu"] as const;
 export type EngineName = (typeof engineNames)[number];
 
-export interface OfferedEngine {
-  name: EngineName;
-  /** What it computes with on this machine. */
-  description: string;
-}
+export type OfferedEngine = Omit<EngineInfo, "isDefault"> & { name: EngineName };
 
 const HAS_WHEEL = process.platform === "linux" && process.arch === "x64";
 const INSTRUCTIONS: Record<string, string> = { ifma: "AVX-512 IFMA", avx2: "AVX2" };

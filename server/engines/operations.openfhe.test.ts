@@ -8,6 +8,7 @@ import { secrets } from "../testing/known-key.ts";
 import { timesSecret } from "../testing/reference.ts";
 import { startEngine } from "./index.ts";
 import { PlaintextEngine } from "./plaintext/engine.ts";
+import { gpuAdapter } from "./rust/kind.ts";
 
 const scheme = await loadScheme();
 const { degree, chain, keys: numbers } = scheme;
@@ -58,7 +59,8 @@ const CASES = {
   ),
 };
 
-const slots = {};
+const [results, adapter] = [{}, await gpuAdapter()];
+const hasGpu = adapter !== undefined || "VEILCAST_REQUIRE_GPU" in process.env;
 
 beforeAll(async () => {
   const [builder, data] = [new Builder(scheme), new Map()];
@@ -76,13 +78,12 @@ beforeAll(async () => {
   const program = standalone(builder, outputs);
   const inputs = outputs[0].inputs[0].inputs.map((wire) => data.get(wire));
   const task = { program, inputs, keys: knownKeys(scheme), urgency: 0 };
-  for (const name of ["plaintext", "openfhe", "native"]) {
+  for (const name of ["plaintext", "openfhe", "native", ...(hasGpu ? ["gpu"] : [])]) {
     const engine =
       name === "plaintext"
         ? new PlaintextEngine(scheme, secrets.sparse)
         : await startEngine(name, scheme, 1);
-    const { outputs } = await engine.run(task).finally(() => engine.close());
-    slots[name] = outputs.map((bytes) => decrypt(scheme, bytes, secrets.main));
+    results[name] = (await engine.run(task).finally(() => engine.close())).outputs;
   }
 });
 
@@ -91,8 +92,8 @@ const distance = (a, b) => a.reduce((worst, x, at) => Math.max(worst, Math.abs(x
 test.each(Object.keys(CASES).map((name, at) => [name, at]))(
   "%s: native agrees with OpenFHE, and is as exact",
   (_, at) => {
-    const [exact, reference, native] = ["plaintext", "openfhe", "native"].map(
-      (name) => slots[name][at],
+    const [exact, reference, native] = ["plaintext", "openfhe", "native"].map((name) =>
+      decrypt(scheme, results[name][at], secrets.main),
     );
     const peak = distance(exact, new Float64Array(degree));
     expect(peak).toBeGreaterThan(2 ** 32);
@@ -100,3 +101,8 @@ test.each(Object.keys(CASES).map((name, at) => [name, at]))(
     expect(distance(native, exact)).toBeLessThan(1.5 * distance(reference, exact));
   },
 );
+
+test.runIf(hasGpu)("gpu gives the words that native does", () => {
+  const differences = results.native.map((bytes, at) => Buffer.compare(bytes, results.gpu[at]));
+  expect(differences).toEqual(Object.keys(CASES).map(() => 0));
+});

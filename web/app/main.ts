@@ -1,4 +1,4 @@
-import { connect, listPipelines, type PipelineInfo } from "veilcast";
+import { connect, listEngines, listPipelines, type PipelineInfo } from "veilcast";
 import { DEFAULT_PIPELINE, readStart } from "./settings.ts";
 import { feedFrom } from "./sources/feed.ts";
 import { SourceSwitcher } from "./sources/switcher.ts";
@@ -68,7 +68,12 @@ const switcher = new SourceSwitcher((state) => {
 const sourceControls = new SourceControls(switcher);
 
 function openConnection(): void {
-  void streamer.open((options) => connect(location.href, options), offerPipelines);
+  void streamer.open(
+    (options) => connect(location.href, options),
+    async () => {
+      await Promise.all([offerPipelines(), offerEngines()]);
+    },
+  );
 }
 
 async function offerPipelines(): Promise<void> {
@@ -87,6 +92,15 @@ async function offerPipelines(): Promise<void> {
     );
   }
   controls.offer(pipelines, chosen);
+}
+
+async function offerEngines(): Promise<void> {
+  const [engines, { engine }] = [await listEngines(location.href), controls.settings];
+  if (engine !== undefined && !engines.some(({ name }) => name === engine)) {
+    complain(`This server has no engine called “${engine}”, so it uses its own choice.`);
+    controls.change({ engine: undefined });
+  }
+  controls.offerEngines(engines);
 }
 
 function complain(complaint: string): void {

@@ -13,6 +13,8 @@ export interface Settings {
   clientAided?: boolean;
   /** It holds for a whole connection. Without one, the SDK chooses. */
   backend?: Backend;
+  /** Likewise. Without one, the server chooses. */
+  engine?: string;
   /** A shape for each lane, since a frame that takes one a moment takes the other a minute. */
   shapes: Record<Lane, Shape>;
 }
@@ -42,7 +44,7 @@ export interface Start {
   complaints: string[];
 }
 
-/** Reads `?source=…&pipeline=…&lane=…&backend=…`. Only the server can tell whether the pipeline exists. */
+/** Reads `?source=…&pipeline=…&lane=…&backend=…&engine=…`. Only the server knows its pipelines and engines. */
 export function readStart(search: string): Start {
   const query = new URLSearchParams(search);
   const complaints: string[] = [];
@@ -58,8 +60,9 @@ export function readStart(search: string): Start {
   const lane = oneOf("lane", LANES);
   const backend = oneOf("backend", BACKENDS);
   const pipeline = query.get("pipeline") || DEFAULT_PIPELINE;
+  const engine = query.get("engine") || undefined;
   const shapes = { live: { ...DEFAULT_SIZE, channels: 3 }, boot: { ...DEFAULT_SIZE, channels: 1 } };
-  return { source, settings: { pipeline, lane, backend, shapes }, complaints };
+  return { source, settings: { pipeline, lane, backend, engine, shapes }, complaints };
 }
 
 /** The job to ask for, with frames shaped for the lane that it is expected to run on. */

@@ -1,7 +1,7 @@
 import { VeilcastError } from "./errors.ts";
 
 /** One of a server's endpoints, from its page's address or its socket's, in either scheme. */
-export function endpoint(server: string | URL, name: "stream" | "pipelines"): URL {
+export function endpoint(server: string | URL, name: "stream" | "pipelines" | "engines"): URL {
   const base = globalThis.location?.href;
   const url = URL.canParse(server, base) ? new URL(server, base) : undefined;
   if (!url || !/^(http|ws)s?:$/.test(url.protocol)) {

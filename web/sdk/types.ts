@@ -99,6 +99,8 @@ export interface Listeners {
 
 export interface ConnectOptions extends Job, Listeners {
   backend?: Backend;
+  /** What the server runs the boot lane on: a name from `listEngines`. Default: the server's choice. */
+  engine?: string;
   /** Aborting closes the connection, and rejects whatever waits on it. */
   signal?: AbortSignal;
 }
@@ -149,6 +151,15 @@ export interface PipelineInfo {
   /** The real numbers that it takes, unless it takes bytes. */
   range?: readonly [number, number];
   preset: string;
+}
+
+/** An engine that a server offers. */
+export interface EngineInfo {
+  name: string;
+  /** What it computes with on the server's machine. */
+  description: string;
+  /** Whether a connection that names none gets it. */
+  isDefault: boolean;
 }
 
 export interface GpuInfo {

@@ -22,15 +22,16 @@ const BACKENDS = ["auto", "wasm", "webgpu", "rtl"];
 
 /** Connects to a server, makes a fresh key, and sends the evaluation keys that the job needs. */
 export async function connect(server: string | URL, options: ConnectOptions): Promise<Veil> {
-  const { backend = "auto", signal } = options;
+  const { backend = "auto", engine, signal } = options;
   if (!BACKENDS.includes(backend)) {
     throw new VeilcastError("bad-argument", `The backend must be one of ${BACKENDS.join(", ")}.`);
   }
-  const [url, job] = [endpoint(server, "stream").href, jobOf(options)];
+  const [url, job] = [endpoint(server, "stream"), jobOf(options)];
+  if (engine !== undefined) url.searchParams.set("engine", engine);
   signal?.throwIfAborted();
   const client = new Client(workerHost() ?? new Session(), options);
   try {
-    await client.open(url, job, backend);
+    await client.open(url.href, job, backend);
     return client;
   } catch (error) {
     await client.close();

@@ -18,6 +18,9 @@ const FRAMES_IN_FLIGHT = 2;
 /** The preset whose keys are small enough to send before anything needs them. */
 const PRESET_KEYED_AHEAD = "video";
 
+/** Those that hold for a whole connection. */
+const CONNECTION_SETTINGS = ["backend", "engine"] as const;
+
 /** Failures that other settings can mend. */
 const REFUSALS: ErrorCode[] = ["unknown-pipeline", "cannot-plan", "needs-client-aid", "bad-frame"];
 
@@ -130,10 +133,10 @@ export class Streamer {
   }
 
   setSettings(settings: Settings): void {
-    const changesBackend = settings.backend !== this.#settings.backend;
+    const reconnects = CONNECTION_SETTINGS.some((name) => settings[name] !== this.#settings[name]);
     this.#settings = settings;
     this.#startOver();
-    if (changesBackend) void this.#reopen?.();
+    if (reconnects) void this.#reopen?.();
     else if (this.#link && this.#phase !== "configuring") void this.#catchUp(this.#link);
     // A connection whose first job is refused never opens.
     else if (this.#phase === "refused") void this.#reopen?.();

@@ -1,4 +1,4 @@
-import type { Lane, PipelineInfo } from "veilcast";
+import type { EngineInfo, Lane, PipelineInfo } from "veilcast";
 import type { Size } from "../frames/crop.ts";
 import { BACKENDS, FRAME_SIZES, LANES, type Settings, type Shape } from "../settings.ts";
 import { byId, setText } from "./dom.ts";
@@ -8,7 +8,7 @@ const CHANNELS = { grey: 1, colour: 3 };
 const sizeValue = ({ width, height }: Size): string => `${width}x${height}`;
 const laneButton = (lane: Lane | undefined): HTMLInputElement => byId(`lane-${lane ?? "auto"}`);
 
-/** The pipeline, lane, colour, frame-size and backend pickers. */
+/** The pipeline, lane, colour, frame-size, backend and engine pickers. */
 export class SettingsControls {
   readonly #onChange: (settings: Settings) => void;
   #settings: Settings;
@@ -58,6 +58,23 @@ export class SettingsControls {
     });
     byId("pipelines").replaceChildren(...options);
     this.#pick(chosen);
+  }
+
+  /** Lists the server's engines, if it has a choice. */
+  offerEngines(engines: EngineInfo[]): void {
+    const picker = byId<HTMLSelectElement>("engine-choice");
+    const isChosen = ({ name, isDefault }: EngineInfo): boolean =>
+      this.#settings.engine === undefined ? isDefault : name === this.#settings.engine;
+    const describe = (): void =>
+      setText("engine-description", engines.find(isChosen)?.description ?? "");
+    picker.replaceChildren(...engines.map(({ name }) => new Option(name)));
+    picker.selectedIndex = engines.findIndex(isChosen);
+    picker.onchange = () => {
+      this.change({ engine: picker.value });
+      describe();
+    };
+    describe();
+    byId("engine-picker").hidden = engines.length < 2;
   }
 
   /** Turns the frame pickers to the lane that is running. */

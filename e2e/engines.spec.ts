@@ -1,0 +1,17 @@
+import { expect } from "@playwright/test";
+import { errorOf } from "./support/compare.ts";
+import { test } from "./support/fixtures.ts";
+
+test("the page offers this machine's engines, and runs the one picked", async ({ app, page }) => {
+  await app.open({ pipeline: "blur", lane: "live", engine: "abacus" });
+  await expect(page.getByText("This server has no engine called “abacus”")).toBeVisible();
+  const picker = page.getByRole("combobox", { name: "Engine" });
+  await expect(picker).toHaveValue("openfhe");
+
+  await picker.selectOption("native");
+  await expect(page.locator("#engine-hint")).toContainText("Rust, with");
+  await app.pick("boot");
+  await app.pick("edges");
+  const { sent, result } = await app.result({ pipeline: "edges", lane: "boot", engine: "native" });
+  expect(errorOf(result, "edges", sent)).toBeLessThanOrEqual(1);
+});
