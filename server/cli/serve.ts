@@ -19,7 +19,8 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   const server = await listen({ host, port }, { engine, workers, pipelines, allowOrigins });
   if (!signal.aborted) {
     console.log(`Veilcast is serving at ${server.url}`);
-    await Promise.all([once(signal, "abort"), suggestEngine(engine ?? defaultEngine)]);
+    void suggestEngine(engine ?? defaultEngine);
+    await once(signal, "abort");
   }
   await server.close();
 }

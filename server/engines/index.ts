@@ -5,7 +5,7 @@ import type { Scheme } from "../scheme.ts";
 import type { Engine } from "./engine.ts";
 import type { EngineName } from "./offered.ts";
 import { openfheKind } from "./openfhe/kind.ts";
-import { WorkerPool } from "./pool.ts";
+import { shutDown, WorkerPool } from "./pool.ts";
 import { gpuKind, nativeKind } from "./rust/kind.ts";
 
 /** Starts an engine on every core, unless told how many. */
@@ -27,18 +27,21 @@ export type EngineStarter = (scheme: Scheme) => Engine | Promise<Engine>;
 export class Engines {
   readonly #start: EngineStarter;
   readonly #started = new Map<Scheme, Promise<Engine>>();
+  #closed = false;
 
   constructor(start: EngineStarter) {
     this.#start = start;
   }
 
   for(scheme: Scheme): Promise<Engine> {
+    if (this.#closed) return Promise.reject(shutDown());
     const engine = this.#started.get(scheme) ?? this.#attempt(scheme);
     this.#started.set(scheme, engine);
     return engine;
   }
 
   async close(): Promise<void> {
+    this.#closed = true;
     await Promise.allSettled(
       [...this.#started.values()].map(async (engine) => (await engine).close()),
     );

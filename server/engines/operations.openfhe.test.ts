@@ -2,6 +2,7 @@ import { beforeAll, expect, test } from "vitest";
 import { Builder } from "../planner/boot/builder.ts";
 import { complex } from "../planner/boot/complex.ts";
 import { standalone } from "../planner/boot/link.ts";
+import { maskPlan } from "../planner/boot/mask.ts";
 import { bytesOf, loadScheme } from "../scheme.ts";
 import { decrypt, knownKeys } from "../testing/engine-rig.ts";
 import { secrets } from "../testing/known-key.ts";
@@ -59,7 +60,7 @@ const CASES = {
   ),
 };
 
-const [results, adapter] = [{}, await gpuAdapter()];
+const [results, masks, adapter] = [{}, {}, await gpuAdapter()];
 const hasGpu = adapter !== undefined || "VEILCAST_REQUIRE_GPU" in process.env;
 
 beforeAll(async () => {
@@ -78,12 +79,18 @@ beforeAll(async () => {
   const program = standalone(builder, outputs);
   const inputs = outputs[0].inputs[0].inputs.map((wire) => data.get(wire));
   const task = { program, inputs, keys: knownKeys(scheme), urgency: 0 };
+  const mask = { ...task, program: maskPlan(scheme).program, inputs: [encrypted(9)] };
   for (const name of ["plaintext", "openfhe", "native", ...(hasGpu ? ["gpu"] : [])]) {
     const engine =
       name === "plaintext"
         ? new PlaintextEngine(scheme, secrets.sparse)
         : await startEngine(name, scheme, 1);
-    results[name] = (await engine.run(task).finally(() => engine.close())).outputs;
+    try {
+      results[name] = (await engine.run(task)).outputs;
+      if (name === "native" || name === "gpu") masks[name] = (await engine.run(mask)).outputs;
+    } finally {
+      await engine.close();
+    }
   }
 });
 
@@ -102,7 +109,11 @@ test.each(Object.keys(CASES).map((name, at) => [name, at]))(
   },
 );
 
-test.runIf(hasGpu)("gpu gives the words that native does", () => {
-  const differences = results.native.map((bytes, at) => Buffer.compare(bytes, results.gpu[at]));
-  expect(differences).toEqual(Object.keys(CASES).map(() => 0));
-});
+test.runIf(hasGpu)(
+  "gpu gives the words that native does, for each operation and for a mask",
+  () => {
+    const [native, gpu] = ["native", "gpu"].map((name) => [...results[name], ...masks[name]]);
+    expect(native).toHaveLength(Object.keys(CASES).length + 2);
+    expect(native.map((bytes, at) => Buffer.compare(bytes, gpu[at]))).toEqual(native.map(() => 0));
+  },
+);

@@ -6,11 +6,13 @@ import { WorkerPool } from "./pool.ts";
 const script = fileURLToPath(new URL("testing/counting-worker.js", import.meta.url));
 const keys = { pieces: [] };
 
-function startPool(workers, { file = process.execPath, ...traits } = {}) {
+function startPool(workers, { file = process.execPath, args = [script], ...traits } = {}) {
   const kind = {
-    command: { file, args: [script], env: {} },
+    command: { file, args, env: {} },
     lanes: 1,
+    replyLanes: 0,
     contends: true,
+    keySets: 3,
     keeps: true,
     start: {},
     *keys({ onKey }) {
@@ -83,6 +85,26 @@ test("a worker keeps only a few key sets", async () => {
   expect(outcomes.map(({ outputs }) => outputs[0].keySets)).toEqual([1, 2, 3, 3, 3]);
 });
 
+test("tasks that have begun do not load their keys again", async () => {
+  const [pool, onKey] = [startPool(1, { lanes: 5 }), vi.fn()];
+  await Promise.all(Array.from({ length: 5 }, () => pool.run(task(5, { keys: { onKey } }))));
+  expect(onKey).toHaveBeenCalledTimes(5 * 9);
+});
+
+test("masks leave the lanes that are kept for replies", async () => {
+  const pool = startPool(1, { lanes: 2, replyLanes: 1, contends: false });
+  await startLongTask(pool);
+  const onProgress = vi.fn();
+  pool.run(task(5, { urgency: Urgency.maskAhead, onProgress })).catch(() => {});
+  await pool.run(task(50));
+  expect(onProgress).not.toHaveBeenCalled();
+});
+
+test("a worker that prints text is ended, and the server is not", async () => {
+  const args = ["-e", "console.log('Validation warning'); setTimeout(() => {}, 60_000)"];
+  await expect(startPool(1, { args }).run(task(1))).rejects.toThrow("makes no sense");
+});
+
 test("a dead worker fails its own tasks, and is replaced", async () => {
   const pool = startPool(1);
   const { outcome } = await startLongTask(pool);
@@ -113,7 +135,8 @@ test("kept outputs go to their own worker by name, until they are freed", async 
   const used = await report(pool, { inputs: outputs });
   expect(used).toMatchObject({ inputs: [{ job: 0, output: 0 }], held: 4 });
   kept.free();
-  expect((await report(pool, { inputs: outputs })).held).toBe(3);
+  await expect(report(pool, { inputs: outputs })).rejects.toThrow("was freed");
+  expect((await Promise.all([report(pool), report(pool)])).map(({ held }) => held)).toEqual([4, 3]);
 });
 
 test("forgetting keys frees what was kept under them, even by a task that was aborted late", async () => {

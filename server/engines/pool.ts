@@ -1,6 +1,6 @@
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import type { Program } from "../planner/program.ts";
-import type { Engine, KeySet, Outcome, Task } from "./engine.ts";
+import { type Engine, type KeySet, type Outcome, type Task, Urgency } from "./engine.ts";
 import { keeperOf, Worker, type WorkerKind } from "./worker.ts";
 
 export interface PoolOptions {
@@ -47,7 +47,11 @@ export class WorkerPool implements Engine {
   run(task: Task): Promise<Outcome> {
     return new Promise((resolve, reject) => {
       if (this.#closed) return reject(shutDown());
-      this.#entries.add({ task, worker: keeperOf(task), running: false, resolve, reject });
+      const worker = keeperOf(task);
+      // It would end the worker, which other clients share.
+      if (worker?.lacksInputOf(task))
+        return reject(new Error("A task reads an output that was freed."));
+      this.#entries.add({ task, worker, running: false, resolve, reject });
       this.#dispatch();
     });
   }
@@ -93,11 +97,11 @@ export class WorkerPool implements Engine {
   }
 
   #admits(worker: Worker, { urgency }: Task, busy: readonly Entry[]): boolean {
-    const { lanes, contends } = this.#options.kind;
-    const rivals = busy.filter((entry) => entry.worker === worker);
-    return (
-      rivals.length < lanes && !(contends && rivals.some(({ task }) => task.urgency < urgency))
-    );
+    const { lanes, replyLanes, contends } = this.#options.kind;
+    const rivals = busy.filter((entry) => entry.worker === worker).map(({ task }) => task.urgency);
+    const masks = rivals.filter((rival) => rival !== Urgency.reply);
+    if (urgency !== Urgency.reply && masks.length >= lanes - replyLanes) return false;
+    return rivals.length < lanes && !(contends && rivals.some((rival) => rival < urgency));
   }
 
   async #advance(entry: Entry, worker: Worker): Promise<void> {
@@ -124,6 +128,6 @@ export class WorkerPool implements Engine {
   }
 }
 
-function shutDown(): VeilcastError {
+export function shutDown(): VeilcastError {
   return new VeilcastError("closed", "The server is shutting down.");
 }

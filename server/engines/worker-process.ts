@@ -10,6 +10,12 @@ export interface Command {
   env: Record<string, string>;
 }
 
+interface Call {
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+  deadline: NodeJS.Timeout;
+}
+
 /** No call takes more than a few seconds of a core, so a longer silence is a hang. */
 const DEADLINE_MS = 120_000;
 
@@ -21,10 +27,7 @@ const DEADLINE_MS = 120_000;
 export class WorkerProcess {
   readonly exited: Promise<void>;
   readonly #child: ChildProcessByStdio<Writable, Readable, null>;
-  readonly #calls = new Map<
-    number,
-    { resolve(result: unknown): void; reject(error: unknown): void }
-  >();
+  readonly #calls = new Map<number, Call>();
   #numbers = 0;
   /** The length of the answer that is arriving, once that is known. */
   #length: number | undefined;
@@ -38,7 +41,13 @@ export class WorkerProcess {
     // Masks can take every core for minutes, and live frames must not wait behind them.
     const { pid, stdin, stdout } = this.#child;
     if (pid) setPriority(pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
-    stdout.on("readable", () => this.#readAnswers());
+    stdout.on("readable", () => {
+      try {
+        this.#readAnswers();
+      } catch {
+        this.stop("gave an answer that makes no sense");
+      }
+    });
     // A broken pipe means that the child is gone, which its exit reports.
     for (const pipe of [stdin, stdout]) pipe.on("error", () => {});
     this.exited = new Promise((resolve) => {
@@ -74,7 +83,7 @@ export class WorkerProcess {
       this.#child.stdin.write(new Uint8Array(Uint32Array.of(body.length).buffer));
       this.#child.stdin.write(body);
       return (await new Promise((resolve, reject) =>
-        this.#calls.set(number, { resolve, reject }),
+        this.#calls.set(number, { resolve, reject, deadline }),
       )) as T;
     } finally {
       clearTimeout(deadline);
@@ -101,6 +110,8 @@ export class WorkerProcess {
         this.#length = undefined;
         const [number, result] = decode(bytes) as [number, unknown];
         this.#calls.get(number)?.resolve(result);
+        // The others may only have been waiting their turn.
+        for (const { deadline } of this.#calls.values()) deadline.refresh();
       }
     }
   }

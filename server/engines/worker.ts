@@ -8,12 +8,16 @@ export interface WorkerKind {
   command: Command;
   /** The tasks that one worker runs at once. */
   lanes: number;
+  /** How many of those only a reply may take. */
+  replyLanes: number;
   /** Whether those tasks take cores from each other, so that less urgent ones should pause. */
   contends: boolean;
   /** A task runs this long before the pool may put a more urgent one in its place. */
   sliceMs: number;
   /** Whether it can keep a task's outputs in its own memory. */
   keeps: boolean;
+  /** The key sets that it keeps loaded. */
+  keySets: number;
   /** The parameters of the `start` call. */
   start: object;
   /** Those of each `key` call. */
@@ -22,15 +26,12 @@ export interface WorkerKind {
   raised?(integers: Uint8Array, limbs: number): Uint8Array;
 }
 
-/**
- * What a worker keeps loaded beside the mask program: key sets, and limbs of programs' constants.
- * On `video` they take 200 MB each, and at most 256 KB each.
- */
-const KEPT = { keys: 3, program: 2400 };
+/** The limbs of constants that a worker keeps loaded beside the mask program's, at most 256 KB each on `video`. */
+const KEPT_LIMBS = 2400;
 /** What a program counts for beside its constants, in limbs. */
 const PROGRAM_OVERHEAD = 10;
 
-type Kind = keyof typeof KEPT;
+type Kind = "keys" | "program";
 
 interface Slice {
   /** The share of the job that is done. */
@@ -41,7 +42,7 @@ interface Slice {
 }
 
 /** The empty arrays that stand for kept outputs, each with where its output is. */
-const tokens = new WeakMap<Uint8Array, { worker: Worker; job: number; output: number }>();
+const tokens = new WeakMap<Uint8Array, { worker: Worker; task: Task; output: number }>();
 
 /** The worker that a task must run on, because it kept one of the inputs. */
 export function keeperOf({ inputs }: Task): Worker | undefined {
@@ -81,17 +82,19 @@ export class Worker {
     const state = begun ?? { job: this.#numbers++, ms: 0 };
     this.#jobs.set(task, state);
     const keep = this.#kind.keeps && task.keep === true;
-    // In an array, so that the turn ends once the call is sent.
-    const [running] = await this.#inTurn(async () => [
-      this.process.call<Slice>("run", {
-        job: state.job,
-        program: await this.#loadProgram(task.program),
-        keys: await this.#loadKeys(task.keys),
-        inputs: begun ? null : this.#inputsOf(task),
-        keep,
-        ms: this.#kind.sliceMs,
-      }),
-    ]);
+    const slice = (begin: object | null): Promise<Slice> =>
+      this.process.call("run", { job: state.job, begin, ms: this.#kind.sliceMs });
+    // A job that has begun holds its own program and keys. The array ends the turn once the call is sent.
+    const [running] = begun
+      ? [slice(null)]
+      : await this.#inTurn(async () => [
+          slice({
+            program: await this.#loadProgram(task.program),
+            keys: await this.#loadKeys(task.keys),
+            inputs: this.#inputsOf(task),
+            keep,
+          }),
+        ]);
     const { done, ms, outputs, profile } = await running;
     state.ms += ms;
     task.onProgress?.(done);
@@ -101,9 +104,17 @@ export class Worker {
       return { outputs, ms: state.ms, profile };
     }
     for (const [output, token] of outputs.entries())
-      tokens.set(token, { worker: this, job: state.job, output });
+      tokens.set(token, { worker: this, task, output });
     const kept = { isLost: () => !this.process.alive, free: () => this.release(task) };
     return { outputs, ms: state.ms, profile, kept };
+  }
+
+  /** Whether a task reads an output that this worker kept, but has freed. */
+  lacksInputOf({ inputs }: Task): boolean {
+    return inputs.some((input) => {
+      const token = tokens.get(input);
+      return token && !this.#jobs.has(token.task);
+    });
   }
 
   /** Frees a task's registers, or its kept outputs. No slice of it may be under way. */
@@ -142,8 +153,8 @@ export class Worker {
 
   #inputsOf({ program, inputs }: Task): unknown[] {
     const sent: unknown[] = inputs.map((input) => {
-      const { job, output } = tokens.get(input) ?? {};
-      return job === undefined ? input : { job, output };
+      const token = tokens.get(input);
+      return token ? { job: this.#jobs.get(token.task)?.job, output: token.output } : input;
     });
     for (const operation of program.operations) {
       if (operation.op === "raise" && this.#kind.raised)
@@ -195,7 +206,8 @@ export class Worker {
       return known.id;
     }
     const entry = { id: this.#numbers++, size: sizeOf() };
-    let excess = [...held.values()].reduce((sum, { size }) => sum + size, entry.size - KEPT[kind]);
+    const room = kind === "keys" ? this.#kind.keySets : KEPT_LIMBS;
+    let excess = [...held.values()].reduce((sum, { size }) => sum + size, entry.size - room);
     for (const [oldest, { id, size }] of held) {
       if (excess <= 0) break;
       if (size === 0) continue;

@@ -78,15 +78,15 @@ impl Device {
             let mut pass = encoder.begin_compute_pass(&Default::default());
             // A dispatch that reads no key leaves the last one bound.
             let mut bound = None;
-            for Dispatch { kernel, records, key } in dispatches {
-                let key = key.or(bound).unwrap_or(0);
-                if bound.replace(key) != Some(key) {
-                    let bind = || self.bind(script, &keys[key], &work);
-                    pass.set_bind_group(0, &*bindings.entry(key).or_insert_with(bind), &[]);
+            for &Dispatch { kernel, ref records, key, page } in dispatches {
+                let key = key.or(bound.map(|(key, _)| key)).unwrap_or(0);
+                if bound.replace((key, page)) != Some((key, page)) {
+                    let bind = || self.bind(script, page, &keys[key], &work);
+                    pass.set_bind_group(0, &*bindings.entry((key, page)).or_insert_with(bind), &[]);
                 }
-                pass.set_pipeline(&self.pipelines[*kernel as usize]);
+                pass.set_pipeline(&self.pipelines[kernel as usize]);
                 pass.set_immediates(0, cast_slice(&[records.start, (script.job_bytes / 8) as u32]));
-                let parts = self.degree / Kernel::ALL[*kernel as usize].1;
+                let parts = self.degree / Kernel::ALL[kernel as usize].1;
                 pass.dispatch_workgroups(parts as u32, records.len() as u32, jobs.len() as u32);
             }
             drop(pass);
@@ -123,9 +123,9 @@ impl Device {
         self.device.create_command_encoder(&Default::default())
     }
 
-    fn bind(&self, script: &Loaded, key: &Buffer, work: &Buffer) -> wgpu::BindGroup {
+    fn bind(&self, script: &Loaded, page: usize, key: &Buffer, work: &Buffer) -> wgpu::BindGroup {
         let [primes, twiddles] = &self.tables;
-        let buffers = [&script.records, primes, twiddles, &script.constants, key, work];
+        let buffers = [&script.records, primes, twiddles, &script.pages[page], key, work];
         crate::setup::bind_group(&self.device, &self.layout, buffers)
     }
 }

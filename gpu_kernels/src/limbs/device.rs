@@ -61,7 +61,7 @@ pub struct Device {
 /// A script on the device.
 pub struct Loaded {
     pub(super) records: Buffer,
-    pub(super) constants: Buffer,
+    pub(super) pages: Vec<Buffer>,
     pub(super) dispatches: Vec<Dispatch>,
     pub(super) job_bytes: u64,
     /// The most jobs in a batch.
@@ -101,12 +101,15 @@ impl Device {
     /// For a script whose slots are all below `slots`.
     pub fn load(&self, script: Script, slots: usize) -> Result<Loaded> {
         let job_bytes = slots.max(1) * self.degree * size_of::<u64>();
-        self.share_of_binding(size_of_val(&*script.constants), "a program's constants")?;
         Ok(Loaded {
             capacity: self.share_of_binding(job_bytes, "a program's working memory")?,
             job_bytes: job_bytes as u64,
             records: upload(&self.device, &self.queue, &script.records),
-            constants: upload(&self.device, &self.queue, &script.constants),
+            pages: script
+                .pages
+                .iter()
+                .map(|page| upload(&self.device, &self.queue, page))
+                .collect(),
             dispatches: script.dispatches,
         })
     }

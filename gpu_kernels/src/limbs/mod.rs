@@ -12,6 +12,8 @@ pub use device::{Adapter, Device, Loaded};
 pub use script::{Conversion, Factor, Script, Share, Slot, Sum, Transform};
 pub use wgpu::Buffer;
 
+/// The most products in a sum.
+pub const MAX_TERMS: usize = 16;
 /// The most limbs that a conversion reads.
 pub const MAX_SOURCES: usize = 10;
 

@@ -1,6 +1,12 @@
 //! Dispatches, and the records of four words that tell each workgroup what to do.
 
+use std::collections::HashMap;
 use std::ops::Range;
+
+use super::MAX_TERMS;
+
+/// The most that every Vulkan device can bind at once.
+const PAGE_WORDS: usize = (128 << 20) / size_of::<u64>();
 
 /// A limb's place in a job's working memory.
 pub type Slot = u32;
@@ -31,6 +37,8 @@ pub(super) struct Dispatch {
     pub kernel: Kernel,
     pub records: Range<u32>,
     pub key: Option<usize>,
+    /// The page of constants that it reads.
+    pub page: usize,
 }
 
 /// An NTT, which may be in place.
@@ -43,24 +51,23 @@ pub struct Transform {
 
 /// A sum of products, and then the automorphism X → X^`element`.
 #[allow(missing_docs)]
-pub struct Sum {
+pub struct Sum<'a> {
     pub out: Slot,
     pub prime: u32,
     pub element: u32,
     /// A missing limb counts as ones.
-    pub terms: Vec<(Option<Slot>, Factor)>,
+    pub terms: Vec<(Option<Slot>, Factor<'a>)>,
 }
 
 /// What a limb is multiplied by.
 #[derive(Clone, Copy)]
-pub enum Factor {
+pub enum Factor<'a> {
     /// Another limb.
     Limb(Slot),
     /// This limb of the dispatch's key.
     Key(u32),
-    /// From [`Script::constant`].
-    #[allow(missing_docs)]
-    Constant { start: u32, run_bits: u32 },
+    /// A limb whose entries come in equal runs, with one word for each.
+    Constant(&'a [u64]),
 }
 
 /// A source has one number, its scale. A target has a weight for each source, and the carry's.
@@ -79,25 +86,20 @@ pub struct Conversion<'a> {
 }
 
 /// The work of one job. The items of one call run at once, so none may write what another uses.
-pub struct Script {
+pub struct Script<'a> {
     degree: usize,
     pub(super) records: Vec<[u32; 4]>,
-    pub(super) constants: Vec<u64>,
+    pub(super) pages: Vec<Vec<u64>>,
     pub(super) dispatches: Vec<Dispatch>,
+    /// Where each constant starts in the last page.
+    starts: HashMap<&'a [u64], u32>,
 }
 
-impl Script {
+impl<'a> Script<'a> {
     /// An empty script, for limbs of this length.
     pub fn new(degree: usize) -> Self {
-        Self { degree, records: Vec::new(), constants: Vec::new(), dispatches: Vec::new() }
-    }
-
-    /// A limb whose entries come in equal runs, from one word for each.
-    pub fn constant(&mut self, words: &[u64]) -> Factor {
-        Factor::Constant {
-            start: self.numbers(words),
-            run_bits: (self.degree / words.len()).ilog2(),
-        }
+        let (records, dispatches, starts) = Default::default();
+        Self { degree, records, pages: vec![Vec::new()], dispatches, starts }
     }
 
     /// From coefficients to evaluations.
@@ -111,43 +113,67 @@ impl Script {
     }
 
     /// Sums, which can all read one key.
-    pub fn sum(&mut self, key: Option<usize>, items: &[Sum]) {
-        let degree = self.degree as u32;
-        let heads: Vec<_> = (items.iter())
-            .map(|Sum { out, prime, element, terms }| {
-                let terms = self.append(terms.iter().map(|&(limb, factor)| {
+    pub fn sum(&mut self, key: Option<usize>, items: &[Sum<'a>]) {
+        let degree = self.degree;
+        self.paged(Kernel::Sum, key, items, |script, Sum { out, prime, element, terms }| {
+            let terms: Vec<_> = (terms.iter())
+                .map(|&(limb, factor)| {
                     let limb = limb.unwrap_or(u32::MAX);
                     match factor {
                         Factor::Limb(slot) => [limb, 0, slot, 0],
-                        Factor::Key(index) => [limb, 1, index * degree, 0],
-                        Factor::Constant { start, run_bits } => [limb, 2, start, run_bits],
+                        Factor::Key(index) => [limb, 1, index * degree as u32, 0],
+                        Factor::Constant(words) => {
+                            [limb, 2, script.constant(words), (degree / words.len()).ilog2()]
+                        }
                     }
-                }));
-                [*out, element << 8 | prime, terms.start, terms.end]
-            })
-            .collect();
-        let records = self.append(heads);
-        self.dispatches.push(Dispatch { kernel: Kernel::Sum, records, key });
+                })
+                .collect();
+            let terms = script.append(terms);
+            [*out, element << 8 | prime, terms.start, terms.end]
+        });
     }
 
     /// Base conversions.
-    pub fn convert(&mut self, items: &[Conversion]) {
-        let heads: Vec<_> = (items.iter())
-            .map(|Conversion { sources, targets }| {
-                let shares: Vec<_> = (sources.iter().chain(targets))
-                    .map(|share| [share.slot, share.prime, self.numbers(share.numbers), 0])
-                    .collect();
-                [self.append(shares).start, sources.len() as u32, targets.len() as u32, 0]
-            })
-            .collect();
-        let records = self.append(heads);
-        self.dispatches.push(Dispatch { kernel: Kernel::Convert, records, key: None });
+    pub fn convert(&mut self, items: &[Conversion<'a>]) {
+        self.paged(Kernel::Convert, None, items, |script, Conversion { sources, targets }| {
+            let shares: Vec<_> = (sources.iter().chain(targets))
+                .map(|share| [share.slot, share.prime, script.constant(share.numbers), 0])
+                .collect();
+            [script.append(shares).start, sources.len() as u32, targets.len() as u32, 0]
+        });
     }
 
     fn transform(&mut self, passes: [Kernel; 2], items: &[Transform]) {
         let records = self.append(items.iter().map(|item| [item.out, item.prime, item.arg, 0]));
-        let pass = |kernel| Dispatch { kernel, records: records.clone(), key: None };
-        self.dispatches.extend(passes.map(pass));
+        passes.into_iter().for_each(|kernel| self.dispatch(kernel, None, records.clone()));
+    }
+
+    /// One dispatch, or more if its constants run into a new page.
+    fn paged<T>(
+        &mut self,
+        kernel: Kernel,
+        key: Option<usize>,
+        items: &[T],
+        head: impl Fn(&mut Self, &T) -> [u32; 4],
+    ) {
+        let mut heads = Vec::new();
+        for item in items {
+            if self.page().len() + MAX_TERMS * self.degree > PAGE_WORDS {
+                let records = self.append(heads.drain(..));
+                self.dispatch(kernel, key, records);
+                self.pages.push(Vec::new());
+                self.starts.clear();
+            }
+            heads.push(head(self, item));
+        }
+        let records = self.append(heads);
+        self.dispatch(kernel, key, records);
+    }
+
+    fn dispatch(&mut self, kernel: Kernel, key: Option<usize>, records: Range<u32>) {
+        if !records.is_empty() {
+            self.dispatches.push(Dispatch { kernel, records, key, page: self.pages.len() - 1 });
+        }
     }
 
     fn append(&mut self, records: impl IntoIterator<Item = [u32; 4]>) -> Range<u32> {
@@ -156,8 +182,16 @@ impl Script {
         start..self.records.len() as u32
     }
 
-    fn numbers(&mut self, words: &[u64]) -> u32 {
-        self.constants.extend(words);
-        (self.constants.len() - words.len()) as u32
+    fn constant(&mut self, words: &'a [u64]) -> u32 {
+        let end = self.page().len() as u32;
+        let start = *self.starts.entry(words).or_insert(end);
+        if start == end {
+            self.page().extend(words);
+        }
+        start
+    }
+
+    fn page(&mut self) -> &mut Vec<u64> {
+        self.pages.last_mut().expect("there is always one")
     }
 }

@@ -26,9 +26,11 @@ export async function openfheKind(scheme: Scheme): Promise<WorkerKind> {
       env: OPENFHE_ENVIRONMENT,
     },
     lanes: 1,
+    replyLanes: 0,
     contends: true,
     sliceMs: 40,
     keeps: false,
+    keySets: 3,
     start: {
       degree,
       // Decimal, since a 60-bit prime does not fit a JavaScript number.

@@ -32,18 +32,15 @@ class Worker:
     def free(self, id: int) -> None:
         self.held.pop(id, None)
 
-    def run(
-        self, job: int, program: int, keys: int, inputs: list[bytes] | None, ms: float, keep: bool
-    ) -> dict[str, Any]:
+    def run(self, job: int, begin: dict[str, Any] | None, ms: float) -> dict[str, Any]:
         """Continues a job for about `ms` milliseconds."""
-        if keep:
-            raise ValueError("this worker keeps no outputs")
         start = time.perf_counter()
-        if inputs is not None:
-            self.held[job] = Job(inputs)
-        running, code = self.held[job], self.held[program]
+        if begin is not None:
+            program, keys = self.held[begin["program"]], self.held[begin["keys"]]
+            self.held[job] = Job(begin["inputs"]), program, keys
+        running, code, keys = self.held[job]
         while True:
-            running.step(self.context, code, self.held[keys])
+            running.step(self.context, code, keys)
             elapsed = 1000 * (time.perf_counter() - start)
             done = running.position == len(code.operations)
             if done or elapsed >= ms:

@@ -8,9 +8,10 @@ const methods = {
   program: ({ id, operations }) => void held.set(id, operations.length),
   key: ({ id }) => void held.set(id, "keys"),
   free: ({ id }) => void held.delete(id),
-  async run({ job, program, inputs, keep }) {
-    const [position, length] = [(held.get(job) ?? 0) + 1, held.get(program)];
-    held.set(job, position);
+  async run({ job, begin }) {
+    if (begin) held.set(job, { ...begin, position: 0, length: held.get(begin.program) });
+    const { inputs, keep, length } = held.get(job);
+    const position = ++held.get(job).position;
     const keySets = [...held.values()].filter((value) => value === "keys").length;
     const report = { keySets, held: held.size, inputs };
     await sleep(2);

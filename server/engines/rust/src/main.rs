@@ -1,6 +1,9 @@
 //! The worker process of the `native` and `gpu` engines.
 
+use std::io::{Write, stderr};
+
 use anyhow::{Context, Result, anyhow, bail};
+use filedescriptor::{FileDescriptor, StdioDescriptor};
 use veilcast_engine::cpu::{Cpu, Path};
 use veilcast_engine::gpu::{Adapter, Gpu};
 use veilcast_engine::worker::{fail, serve};
@@ -15,18 +18,24 @@ fn main() {
 }
 
 fn run(args: &[&str]) -> Result<()> {
+    // Whatever a graphics driver prints must not fall among the answers.
+    let mut out = FileDescriptor::redirect_stdio(&stderr(), StdioDescriptor::Stdout)?;
     let adapter = || pollster::block_on(Adapter::find());
     match args {
         ["native", asked @ ..] => {
             let wanted = |path: &Path| asked.iter().all(|&name| name == path.name());
             let path = Path::available().into_iter().find(wanted);
             let path = path.context("this processor does not have those instructions")?;
-            serve(|ring| Ok(Cpu::new(ring, path)))?;
+            serve(out, |ring| Ok(Cpu::new(ring, path)))?;
         }
-        ["gpu"] => serve(|ring| Gpu::new(&ring, &adapter()?))?,
-        ["paths"] => Path::available().iter().for_each(|path| println!("{}", path.name())),
+        ["gpu"] => serve(out, |ring| Gpu::new(&ring, &adapter()?))?,
+        ["paths"] => {
+            Path::available().iter().try_for_each(|path| writeln!(out, "{}", path.name()))?
+        }
         ["adapter"] => {
-            adapter().iter().for_each(|found| println!("{}\n{}", found.kind(), found.name()))
+            if let Ok(found) = adapter() {
+                writeln!(out, "{}\n{}", found.kind(), found.name())?;
+            }
         }
         _ => bail!(USAGE),
     }

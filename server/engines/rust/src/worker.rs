@@ -31,12 +31,17 @@ enum Call<'a> {
 #[derive(Deserialize)]
 struct Run {
     job: u64,
+    /// Given only with a job's first slice.
+    begin: Option<Begin>,
+    ms: f64,
+}
+
+#[derive(Deserialize)]
+struct Begin {
     program: u64,
     keys: u64,
-    /// Given only with a job's first slice.
-    inputs: Option<Vec<Input>>,
+    inputs: Vec<Input>,
     keep: bool,
-    ms: f64,
 }
 
 #[derive(Deserialize)]
@@ -67,12 +72,16 @@ type Opener<B> = Box<dyn FnOnce(&Engine<B>) -> Result<Job<B>> + Send>;
 struct Worker<B: Backend> {
     preset: &'static Preset,
     engine: Engine<B>,
+    answers: Mutex<Box<dyn Write + Send>>,
     /// By the numbers that the server gave them.
     held: Mutex<HashMap<u64, Held<B>>>,
 }
 
 /// Serves until the input ends.
-pub fn serve<B: Backend>(open: impl FnOnce(Arc<Ring>) -> Result<B>) -> Result<()> {
+pub fn serve<B: Backend>(
+    answers: impl Write + Send + 'static,
+    open: impl FnOnce(Arc<Ring>) -> Result<B>,
+) -> Result<()> {
     // Ctrl-C reaches the whole process group; the server decides when its workers stop.
     signal_hook::flag::register(signal_hook::consts::SIGINT, Arc::default())?;
     let (mut calls, mut body) = (BufReader::new(io::stdin()), Vec::new());
@@ -81,8 +90,13 @@ pub fn serve<B: Backend>(open: impl FnOnce(Arc<Ring>) -> Result<B>) -> Result<()
     let preset = Preset::named(preset)?;
     let ring = Arc::new(Ring::new(preset.into())?);
     let engine = Engine::new(ring.clone(), open(ring)?);
-    let worker = Arc::new(Worker { preset, engine, held: Mutex::default() });
-    answer(number, ())?;
+    let worker = Arc::new(Worker {
+        preset,
+        engine,
+        answers: Mutex::new(Box::new(answers)),
+        held: Mutex::default(),
+    });
+    worker.answer(number, ())?;
     while let Some((number, call)) = next(&mut calls, &mut body)? {
         worker.handle(number, call)?;
     }
@@ -116,22 +130,22 @@ impl<B: Backend> Worker<B> {
             }
             Call::Free { id } => drop(self.take(id)),
         }
-        answer(number, ())
+        self.answer(number, ())
     }
 
     /// Takes hold of all that the job needs now, since a later call may free it.
     fn run(self: &Arc<Self>, number: u64, run: Run) -> Result<()> {
-        let Run { job: id, keep, ms, .. } = run;
+        let Run { job: id, begin, ms } = run;
         let (start, worker) = (Instant::now(), self.clone());
-        let job: Opener<B> = match run.inputs {
+        let job: Opener<B> = match begin {
             None => {
                 let Some(Held::Job(job)) = self.take(id) else { bail!("there is no job {id}") };
                 Box::new(|_| Ok(job))
             }
-            Some(inputs) => {
+            Some(Begin { program, keys, inputs, keep }) => {
                 let held = self.held.lock().expect("unpoisoned");
                 let (Some(Held::Program(program)), Some(Held::Keys(keys))) =
-                    (held.get(&run.program), held.get(&run.keys))
+                    (held.get(&program), held.get(&keys))
                 else {
                     bail!("job {id} has no program or no keys");
                 };
@@ -143,7 +157,9 @@ impl<B: Backend> Worker<B> {
         };
         std::thread::spawn(move || {
             let slice = job(&worker.engine).and_then(|job| worker.slice(id, job, start, ms));
-            slice.and_then(|slice| answer(number, slice)).unwrap_or_else(|error| fail(&error));
+            slice
+                .and_then(|slice| worker.answer(number, slice))
+                .unwrap_or_else(|error| fail(&error));
         });
         Ok(())
     }
@@ -169,6 +185,13 @@ impl<B: Backend> Worker<B> {
         let outputs = Some(bytes.collect());
         self.hold(id, Held::Outputs(kept));
         Ok(Slice { done: 1.0, ms, outputs, profile: job.profile() })
+    }
+
+    fn answer(&self, number: u64, result: impl Serialize) -> Result<()> {
+        let body = rmp_serde::to_vec_named(&(number, result))?;
+        let mut answers = self.answers.lock().expect("unpoisoned");
+        answers.write_all(&(body.len() as u32).to_le_bytes())?;
+        Ok(answers.write_all(&body)?)
     }
 
     fn hold(&self, id: u64, thing: Held<B>) {
@@ -202,12 +225,4 @@ fn next<'a>(calls: &mut impl Read, body: &'a mut Vec<u8>) -> Result<Option<(u64,
         Err(error) if error.kind() == ErrorKind::UnexpectedEof => Ok(None),
         read => Ok(Some(read.map(|()| rmp_serde::from_slice(body))??)),
     }
-}
-
-fn answer(number: u64, result: impl Serialize) -> Result<()> {
-    let body = rmp_serde::to_vec_named(&(number, result))?;
-    let mut answers = io::stdout().lock();
-    answers.write_all(&(body.len() as u32).to_le_bytes())?;
-    answers.write_all(&body)?;
-    Ok(answers.flush()?)
 }

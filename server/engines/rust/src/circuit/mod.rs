@@ -8,7 +8,7 @@ mod polynomial;
 mod simplify;
 
 pub use lower::compile;
-pub use veilcast_kernels::limbs::MAX_SOURCES;
+pub use veilcast_kernels::limbs::{MAX_SOURCES, MAX_TERMS};
 
 use crate::ring::{Prime, PrimeIndex};
 
@@ -101,7 +101,7 @@ pub struct Output {
 
 /// The most terms in a sum. Backends rely on it to add up whole products before reducing.
 pub fn max_terms(prime: &Prime) -> usize {
-    16.min(1 << (63 - prime.bits))
+    MAX_TERMS.min(1 << (63 - prime.bits))
 }
 
 impl Term {

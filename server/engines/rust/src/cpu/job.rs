@@ -19,13 +19,15 @@ use crate::circuit::Value;
 /// threads busy, but hold more memory and make an urgent job wait longer.
 const WINDOW: usize = 256;
 
+/// A limb that exists, with the reads still to come.
+type Live = (Arc<Limb>, usize);
+
 pub struct Job {
     pub program: Arc<Program>,
     pub keys: Arc<Vec<Vec<Limb>>>,
     pub profile: Profile,
     keep: bool,
-    /// Each limb that exists, with the reads still to come.
-    values: Vec<Mutex<Option<(Arc<Limb>, usize)>>>,
+    values: Vec<Mutex<Option<Live>>>,
     waits: Vec<AtomicUsize>,
     /// All steps before this one are done.
     position: usize,

@@ -11,14 +11,14 @@ use crate::circuit::{Circuit, Conversion, Dependencies, Factor, Step, Value};
 /// of a mask, and it bounds the memory that running ahead takes.
 const LOOKAHEAD: usize = 8192;
 
-pub struct Schedule {
-    pub script: Script,
+pub struct Schedule<'a> {
+    pub script: Script<'a>,
     pub slots: usize,
     pub inputs: Vec<Range<Slot>>,
     pub outputs: Vec<Range<Slot>>,
 }
 
-pub fn schedule(circuit: &Circuit, degree: usize) -> Schedule {
+pub fn schedule(circuit: &Circuit, degree: usize) -> Schedule<'_> {
     let Dependencies { readers, mut waits } = circuit.dependencies();
     let mut slots = Slots {
         places: vec![None; readers.len()],
@@ -28,7 +28,7 @@ pub fn schedule(circuit: &Circuit, degree: usize) -> Schedule {
     };
     let inputs = circuit.inputs.iter().map(|input| slots.reserve(&input.values)).collect();
     let outputs = circuit.outputs.iter().map(|output| slots.reserve(&output.values)).collect();
-    let mut writer = Writer::new(circuit, degree);
+    let mut script = Script::new(degree);
 
     let mut ready: BTreeSet<_> = (0..waits.len()).filter(|&step| waits[step] == 0).collect();
     while let Some(&first) = ready.first() {
@@ -42,7 +42,7 @@ pub fn schedule(circuit: &Circuit, degree: usize) -> Schedule {
             .map(|step| &circuit.steps[step])
             .collect();
         steps.iter().for_each(|step| slots.place(step));
-        writer.dispatch(&steps, key, &slots);
+        dispatch(&mut script, circuit, &steps, key, &slots);
         for step in steps {
             slots.release(step);
             for &reader in step.outs().into_iter().flat_map(|out| &readers[out]) {
@@ -53,7 +53,7 @@ pub fn schedule(circuit: &Circuit, degree: usize) -> Schedule {
             }
         }
     }
-    Schedule { script: writer.script, slots: slots.count as usize, inputs, outputs }
+    Schedule { script, slots: slots.count as usize, inputs, outputs }
 }
 
 /// Where each value lies. The slot freed last is taken first, since it may still be in the cache.
@@ -107,67 +107,52 @@ impl Slots {
     }
 }
 
-/// Restates steps in the kernels' terms.
-struct Writer<'a> {
+/// Restates steps, which are all of one kind, in the kernels' terms.
+fn dispatch<'a>(
+    script: &mut Script<'a>,
     circuit: &'a Circuit,
-    script: Script,
-    one: limbs::Factor,
-    constants: Vec<limbs::Factor>,
-}
-
-impl<'a> Writer<'a> {
-    fn new(circuit: &'a Circuit, degree: usize) -> Self {
-        let mut script = Script::new(degree);
-        let constants = circuit.constants.iter().map(|words| script.constant(words)).collect();
-        Self { circuit, one: script.constant(&[1]), script, constants }
-    }
-
-    /// The steps are all of one kind.
-    fn dispatch(&mut self, steps: &[&Step], key: Option<usize>, slots: &Slots) {
-        let prime = |value: Value| self.circuit.primes[value] as u32;
-        let share = |value, numbers| Share { slot: slots.of(value), prime: prime(value), numbers };
-        let factor = |factor| match factor {
-            Factor::One => self.one,
-            Factor::Limb(value) => limbs::Factor::Limb(slots.of(value)),
-            Factor::Constant(number) => self.constants[number],
-            Factor::Key { limb, .. } => limbs::Factor::Key(limb as u32),
-        };
-        let (mut transforms, mut sums, mut conversions) = (Vec::new(), Vec::new(), Vec::new());
-        for step in steps {
-            match step {
-                &&(Step::Forward { out, arg } | Step::Inverse { out, arg }) => {
-                    transforms.push(limbs::Transform {
-                        out: slots.of(out),
-                        prime: prime(out),
-                        arg: slots.of(arg),
-                    })
-                }
-                Step::Sum { out, terms, element } => sums.push(limbs::Sum {
-                    out: slots.of(*out),
-                    prime: prime(*out),
-                    element: *element,
-                    terms: (terms.iter())
-                        .map(|term| (term.limb.map(|limb| slots.of(limb)), factor(term.factor)))
-                        .collect(),
-                }),
-                Step::Convert(Conversion { sources, targets }) => {
-                    conversions.push(limbs::Conversion {
-                        sources: (sources.iter())
-                            .map(|source| share(source.limb, std::slice::from_ref(&source.scale)))
-                            .collect(),
-                        targets: targets
-                            .iter()
-                            .map(|target| share(target.out, &target.weights))
-                            .collect(),
-                    })
-                }
+    steps: &[&'a Step],
+    key: Option<usize>,
+    slots: &Slots,
+) {
+    let prime = |value: Value| circuit.primes[value] as u32;
+    let share = |value, numbers| Share { slot: slots.of(value), prime: prime(value), numbers };
+    let factor = |factor| match factor {
+        Factor::One => limbs::Factor::Constant(&[1]),
+        Factor::Limb(value) => limbs::Factor::Limb(slots.of(value)),
+        Factor::Constant(number) => limbs::Factor::Constant(&circuit.constants[number]),
+        Factor::Key { limb, .. } => limbs::Factor::Key(limb as u32),
+    };
+    let (mut transforms, mut sums, mut conversions) = (Vec::new(), Vec::new(), Vec::new());
+    for step in steps {
+        match step {
+            &&(Step::Forward { out, arg } | Step::Inverse { out, arg }) => {
+                transforms.push(limbs::Transform {
+                    out: slots.of(out),
+                    prime: prime(out),
+                    arg: slots.of(arg),
+                })
             }
+            Step::Sum { out, terms, element } => sums.push(limbs::Sum {
+                out: slots.of(*out),
+                prime: prime(*out),
+                element: *element,
+                terms: (terms.iter())
+                    .map(|term| (term.limb.map(|limb| slots.of(limb)), factor(term.factor)))
+                    .collect(),
+            }),
+            Step::Convert(Conversion { sources, targets }) => conversions.push(limbs::Conversion {
+                sources: (sources.iter())
+                    .map(|source| share(source.limb, std::slice::from_ref(&source.scale)))
+                    .collect(),
+                targets: targets.iter().map(|target| share(target.out, &target.weights)).collect(),
+            }),
         }
-        match steps[0] {
-            Step::Forward { .. } => self.script.forward(&transforms),
-            Step::Inverse { .. } => self.script.inverse(&transforms),
-            Step::Sum { .. } => self.script.sum(key, &sums),
-            Step::Convert(_) => self.script.convert(&conversions),
-        }
+    }
+    match steps[0] {
+        Step::Forward { .. } => script.forward(&transforms),
+        Step::Inverse { .. } => script.inverse(&transforms),
+        Step::Sum { .. } => script.sum(key, &sums),
+        Step::Convert(_) => script.convert(&conversions),
     }
 }
