@@ -24,6 +24,8 @@ export interface WorkerKind {
   keys(keys: KeySet): Iterable<object>;
   /** The input of a `raise`, in the form that the worker takes. */
   raised?(integers: Uint8Array, limbs: number): Uint8Array;
+  /** The output of an `export`, from the form that the worker gives. */
+  exported?(output: Uint8Array): Uint8Array;
 }
 
 /** The limbs of constants that a worker keeps loaded beside the mask program's, at most 256 KB each on `video`. */
@@ -101,7 +103,7 @@ export class Worker {
     if (!outputs) return undefined;
     if (!keep) {
       this.release(task);
-      return { outputs, ms: state.ms, profile };
+      return { outputs: this.#outputsOf(task, outputs), ms: state.ms, profile };
     }
     for (const [output, token] of outputs.entries())
       tokens.set(token, { worker: this, task, output });
@@ -161,6 +163,14 @@ export class Worker {
         sent[operation.input] = this.#kind.raised(inputs[operation.input], operation.limbs);
     }
     return sent;
+  }
+
+  #outputsOf({ program }: Task, outputs: Uint8Array[]): Uint8Array[] {
+    const { exported } = this.#kind;
+    if (!exported) return outputs;
+    return program.operations
+      .filter(({ op }) => op === "store" || op === "export")
+      .map(({ op }, at) => (op === "export" ? exported(outputs[at]) : outputs[at]));
   }
 
   #loadProgram(program: Program): Promise<number> {

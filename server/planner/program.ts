@@ -34,7 +34,7 @@ export type Action =
   | { op: "switch"; key: number }
   /** Removes the last limb, dividing by its prime; or removes limbs and divides by nothing. */
   | { op: "rescale" | "drop" }
-  /** The next output: a ciphertext in the engine's own form; or c0's limbs and then c1's. */
+  /** The next output: a ciphertext in the engine's own form; or, of one limb, c0's coefficients and then c1's. */
   | { op: "store" | "export" };
 
 /** A program's time in proportion to others', which its key switches decide. */

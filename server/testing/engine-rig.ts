@@ -12,11 +12,9 @@ export function knownKeys({ name, ring }) {
 }
 
 /** The slots of a one-limb ciphertext under a known secret. */
-export function decrypt({ bridge, ring, degree }, bytes, secret) {
-  const limbs = new BigUint64Array(aligned(bytes));
-  const [c0, c1] = [0, degree].map((start) =>
-    bridge.polynomial(limbs.subarray(start, start + degree)),
-  );
+export function decrypt({ ring, degree }, bytes, secret) {
+  const both = new BigInt64Array(aligned(bytes));
+  const [c0, c1] = [both.subarray(0, degree), both.subarray(degree)];
   // In halves, since doubles hold only 53 bits.
   const [low, high] = [c1.map((c) => c & 0x3fffffffn), c1.map((c) => c >> 30n)].map((half) =>
     timesSecret(half, secret),

@@ -14,7 +14,7 @@ export const OPENFHE_ENVIRONMENT = {
   GLIBC_TUNABLES: `glibc.malloc.mmap_threshold=${2 ** 25}:glibc.malloc.trim_threshold=${2 ** 28}`,
 };
 
-/** Python cannot reach the core, so this side turns key pieces and integers into limbs. */
+/** Python cannot reach the core, so this side takes keys, inputs and outputs to and from NTT form. */
 export async function openfheKind(scheme: Scheme): Promise<WorkerKind> {
   const { ring, degree } = scheme;
   const script = fileURLToPath(new URL("worker.py", import.meta.url));
@@ -41,6 +41,7 @@ export async function openfheKind(scheme: Scheme): Promise<WorkerKind> {
     keys: (keys) => expanded(scheme, keys),
     raised: (integers, limbs) =>
       bytesOf(scheme.bridge.limbs(new BigInt64Array(aligned(integers)), limbs)),
+    exported: (output) => bytesOf(scheme.bridge.coefficients(new BigUint64Array(aligned(output)))),
   };
 }
 

@@ -42,7 +42,7 @@ export class PlaintextEngine implements Engine {
         return value;
       });
       if (operation.op === "store") outputs.push(bytesOf(args[0]));
-      else if (operation.op === "export") outputs.push(this.#export(args[0], operation.limbs));
+      else if (operation.op === "export") outputs.push(this.#export(args[0]));
       else registers.set(index, this.#compute(operation, args, inputs));
       for (const register of operation.frees) registers.delete(register);
     }
@@ -110,12 +110,14 @@ export class PlaintextEngine implements Engine {
   }
 
   /** A ciphertext whose c1 is zero, which decrypts to c0 under any key. */
-  #export(slots: Slots, limbs: number): Uint8Array {
-    const { bridge, degree, chain } = this.#scheme;
-    const [c0, reals] = [new BigInt64Array(degree), this.#embedding.toCoefficients(slots)];
-    for (let at = 0; at < degree; at++) c0[at] = BigInt(Math.round(reals[at] % chain[0]));
-    const both = new BigUint64Array(2 * limbs * degree);
-    both.set(bridge.limbs(c0, limbs));
+  #export(slots: Slots): Uint8Array {
+    const { ring, degree } = this.#scheme;
+    const [prime] = ring.chain;
+    const [both, reals] = [new BigInt64Array(2 * degree), this.#embedding.toCoefficients(slots)];
+    for (let at = 0; at < degree; at++) {
+      const signed = BigInt(Math.round(reals[at])) % prime;
+      both[at] = signed < 0n ? signed + prime : signed;
+    }
     return bytesOf(both);
   }
 }

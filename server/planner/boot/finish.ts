@@ -10,6 +10,7 @@ import { compute, type Wire } from "../flow.ts";
 import type { Builder, Register } from "./builder.ts";
 import { complex } from "./complex.ts";
 import { maskPlan } from "./mask.ts";
+import { phases } from "./phases.ts";
 import { TUNING } from "./tuning.ts";
 import { rescaleDeviation, type Value } from "./value.ts";
 
@@ -162,20 +163,4 @@ function straightened(builder: Builder, waves: Waves, amplitude: number): Waves 
     scale: (2 * scale ** 2) / beta,
     noise: Noise.sum([waves.noise, rounding, Noise.bias(Math.max(...errors))]),
   };
-}
-
-/** The slots of a plaintext: exp(i·c0), turned back by some quarters of a turn. */
-function phases(
-  c0: Uint32Array,
-  quarters: number,
-  slots: number,
-  phaseScale: number,
-): Float64Array {
-  const values = new Float64Array(2 * slots);
-  for (let slot = 0; slot < c0.length; slot++) {
-    const angle = 2 * Math.PI * (c0[slot] / 2 ** 32 - quarters / 4);
-    values[2 * slot] = phaseScale * Math.cos(angle);
-    values[2 * slot + 1] = phaseScale * Math.sin(angle);
-  }
-  return values;
 }

@@ -25,8 +25,9 @@ impl Bridge {
         Ok(self.inner.limbs(polynomials, limbs)?)
     }
 
-    pub fn polynomial(&self, mut limb: Vec<u64>) -> Result<Vec<i64>> {
-        Ok(self.inner.polynomial(&mut limb)?)
+    pub fn coefficients(&self, mut ciphertext: Vec<u64>) -> Result<Vec<u64>> {
+        self.inner.coefficients(&mut ciphertext)?;
+        Ok(ciphertext)
     }
 
     /// Switches a one-limb ciphertext with the last two pieces of a key set. Gives `c0` and then

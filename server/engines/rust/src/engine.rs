@@ -26,7 +26,6 @@ pub struct Program<B: Backend> {
     compiled: Arc<B::Program>,
     /// Each one's place among the job's inputs, its form and its limbs.
     inputs: Vec<(usize, InputForm, usize)>,
-    exported: Vec<bool>,
 }
 
 /// An input or an output of a job.
@@ -35,14 +34,11 @@ pub enum Data<Kept> {
     Kept(Arc<Kept>),
 }
 
-pub struct Job<B: Backend> {
-    program: Arc<Program<B>>,
-    running: B::Job,
-}
+pub struct Job<B: Backend>(B::Job);
 
 impl<B: Backend> Job<B> {
     pub fn profile(&self) -> Vec<Share> {
-        B::profile(&self.running)
+        B::profile(&self.0)
     }
 }
 
@@ -55,7 +51,6 @@ impl<B: Backend> Engine<B> {
         let circuit = compile(&self.ring, &self.encoder, operations)?;
         Ok(Program {
             inputs: circuit.inputs.iter().map(|i| (i.index, i.form, i.values.len())).collect(),
-            exported: circuit.outputs.iter().map(|output| output.exported).collect(),
             compiled: Arc::new(self.backend.program(circuit)?),
         })
     }
@@ -100,13 +95,12 @@ impl<B: Backend> Engine<B> {
 
     pub fn begin(
         &self,
-        program: Arc<Program<B>>,
+        program: &Program<B>,
         keys: Arc<Vec<B::Key>>,
         inputs: &[Data<B::Kept>],
         keep: bool,
     ) -> Result<Job<B>> {
         ensure!(keys.len() == self.ring.elements.len(), "a key is missing");
-        ensure!(!(keep && program.exported.contains(&true)), "an export cannot be kept");
         let inputs = (program.inputs.par_iter())
             .map(|&(index, form, limbs)| {
                 let input = inputs.get(index).context("it is missing");
@@ -115,7 +109,7 @@ impl<B: Backend> Engine<B> {
             })
             .collect::<Result<_>>()?;
         let task = Task { program: program.compiled.clone(), keys, inputs, keep };
-        Ok(Job { program, running: self.backend.begin(task) })
+        Ok(Job(self.backend.begin(task)))
     }
 
     pub fn advance(
@@ -123,15 +117,12 @@ impl<B: Backend> Engine<B> {
         job: &mut Job<B>,
         deadline: Instant,
     ) -> Result<Progress<Vec<Data<B::Kept>>>> {
-        let outputs = match self.backend.advance(&mut job.running, deadline)? {
+        let outputs = match self.backend.advance(&mut job.0, deadline)? {
             Progress::Running(done) => return Ok(Progress::Running(done)),
-            Progress::Done(outputs) => outputs.into_iter().zip(&job.program.exported),
+            Progress::Done(outputs) => outputs.into_iter(),
         };
-        let data = outputs.map(|(limbs, exported)| match limbs {
+        let data = outputs.map(|limbs| match limbs {
             Limbs::Kept(kept) => Data::Kept(kept),
-            Limbs::Words(words) if *exported => {
-                Data::Bytes(cast_slice(&self.export(&words)).into())
-            }
             Limbs::Words(words) => Data::Bytes(cast_slice(&words).into()),
         });
         Ok(Progress::Done(data.collect()))
@@ -169,14 +160,5 @@ impl<B: Backend> Engine<B> {
         let prime = self.ring.primes[0].value;
         ensure!(integers.iter().all(|x| x.unsigned_abs() <= prime / 4), "it is too large");
         Ok(integers.into_iter().map(|x| (x + (x >> 63 & prime as i64)) as u64).collect())
-    }
-
-    fn export(&self, words: &[u64]) -> Vec<u64> {
-        let (degree, mut ordered) = (self.ring.degree, vec![0; words.len()]);
-        for (at, (to, from)) in ordered.chunks_mut(degree).zip(words.chunks(degree)).enumerate() {
-            let places = self.ring.places(at % (words.len() / degree / 2));
-            places.zip(from).for_each(|(place, &word)| to[place] = word);
-        }
-        ordered
     }
 }

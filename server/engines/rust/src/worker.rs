@@ -152,7 +152,7 @@ impl<B: Backend> Worker<B> {
                 let (program, keys) = (program.clone(), keys.clone());
                 let inputs = inputs.into_iter().map(|input| data(&held, input));
                 let inputs = inputs.collect::<Result<Vec<_>>>()?;
-                Box::new(move |engine| engine.begin(program, keys, &inputs, keep))
+                Box::new(move |engine| engine.begin(&program, keys, &inputs, keep))
             }
         };
         std::thread::spawn(move || {

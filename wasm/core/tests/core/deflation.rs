@@ -158,7 +158,8 @@ fn replies_decrypt_round_and_clamp() {
         let to = coefficient_of(Lane::Boot, at, N);
         c0[to] = reference::centre(value as i128 * q as i128 / 500 - pad[to], q);
     }
-    let limbs = [c0, c1].map(|part| bridge.limbs(&part, 1).unwrap()).concat();
+    let mut limbs = bridge.limbs(&[c0, c1].concat(), 1).unwrap();
+    bridge.coefficients(&mut limbs).unwrap();
     let decoding = Decoding { origin: ((201u64 << 32) / 1000) as u32, span: 500, low: -100 };
     let mut decryptor = Decryptor::<u32>::new(&SecretKey::new(&VIDEO, &SEED), Lane::Boot);
     for (count, bits) in [(N, [12, 18]), (1, [24, 24]), (20_001, [15, 17])] {

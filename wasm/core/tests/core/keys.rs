@@ -105,7 +105,7 @@ fn check_switch_to_sparse(preset: &'static Preset) {
     let [main, sparse] = reference::secrets(&SEED, preset);
     let mut rng = fastrand::Rng::with_seed(7);
     let [c0, c1] = [0; 2].map(|_| (0..n).map(|_| rng.i64(0..q as i64)).collect::<Vec<_>>());
-    let limbs = bridge.limbs(&[&c0[..], &c1].concat(), 1).unwrap();
+    let limbs: Vec<_> = c0.iter().chain(&c1).map(|&word| word as u64).collect();
     let mut generator = generator(preset);
     let messages = [2, 1].map(|back| generator.piece(KeyPlace::count(preset) - back).unwrap());
     let switch = |order: [usize; 2]| {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::builder::Builder;
 use super::polynomial::Polynomial;
-use super::{Circuit, Factor, Input, InputForm, Output, Term, Value, constants, simplify};
+use super::{Circuit, Factor, Input, InputForm, Term, Value, constants, simplify};
 use crate::encode::{Encoded, Encoder};
 use crate::program::{Action, Operation};
 use crate::ring::{PrimeIndex, Ring};
@@ -169,10 +169,19 @@ impl Lowering<'_> {
 
     fn output(&mut self, register: usize, limbs: usize, exported: bool) -> Result<()> {
         let halves = self.ciphertext(register, limbs)?.map(|half| self.settle(&half).limbs);
+        ensure!(!exported || limbs == 1, "only one limb can be exported");
+        let builder = &mut self.builder;
+        let over_degree = builder.ring.primes[0].inverse(builder.ring.degree as u64);
         // Copies, so that nothing else reads them. Most merge with the sums that they copy.
-        let copy = |limb| self.builder.sum(self.builder.prime_of(limb), vec![Term::of(limb)]);
+        let copy = |limb| {
+            let term = match exported {
+                true => Term::new(builder.inverse(limb), builder.scalar(over_degree)),
+                false => Term::of(limb),
+            };
+            builder.sum(builder.prime_of(limb), vec![term])
+        };
         let values = halves.concat().into_iter().map(copy).collect();
-        self.builder.circuit.outputs.push(Output { exported, values });
+        self.builder.circuit.outputs.push(values);
         Ok(())
     }
 

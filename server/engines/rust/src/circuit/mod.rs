@@ -29,7 +29,7 @@ pub struct Circuit {
     pub constants: Vec<Vec<u64>>,
     pub inputs: Vec<Input>,
     /// No step reads these values, and each is listed once.
-    pub outputs: Vec<Output>,
+    pub outputs: Vec<Vec<Value>>,
 }
 
 pub enum Step {
@@ -91,12 +91,6 @@ pub enum InputForm {
     Slots,
     /// Limbs as an engine stored them.
     Stored,
-}
-
-pub struct Output {
-    /// Whether it leaves in the formats' order.
-    pub exported: bool,
-    pub values: Vec<Value>,
 }
 
 /// The most terms in a sum. Backends rely on it to add up whole products before reducing.

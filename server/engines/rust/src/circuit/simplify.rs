@@ -11,7 +11,7 @@ pub fn simplify(ring: &Ring, circuit: &mut Circuit) {
 
 fn prune(circuit: &mut Circuit) {
     let mut needed = vec![false; circuit.primes.len()];
-    circuit.outputs.iter().flat_map(|output| &output.values).for_each(|&out| needed[out] = true);
+    circuit.outputs.iter().flatten().for_each(|&out| needed[out] = true);
     circuit.steps.reverse();
     circuit.steps.retain_mut(|step| {
         if let Step::Convert(conversion) = step {

@@ -113,7 +113,7 @@ impl Job {
     fn outputs(&self) -> Vec<Limbs<Vec<Arc<Limb>>>> {
         (self.program.circuit.outputs.iter())
             .map(|output| {
-                let limbs: Vec<_> = output.values.iter().map(|&value| self.read(value)).collect();
+                let limbs: Vec<_> = output.iter().map(|&value| self.read(value)).collect();
                 if self.keep {
                     return Limbs::Kept(limbs.into());
                 }

@@ -27,7 +27,7 @@ pub fn schedule(circuit: &Circuit, degree: usize) -> Schedule<'_> {
         count: 0,
     };
     let inputs = circuit.inputs.iter().map(|input| slots.reserve(&input.values)).collect();
-    let outputs = circuit.outputs.iter().map(|output| slots.reserve(&output.values)).collect();
+    let outputs = circuit.outputs.iter().map(|output| slots.reserve(output)).collect();
     let mut script = Script::new(degree);
 
     let mut ready: BTreeSet<_> = (0..waits.len()).filter(|&step| waits[step] == 0).collect();

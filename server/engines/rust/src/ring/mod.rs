@@ -1,7 +1,7 @@
 //! The primes that an engine works modulo, and the order of a limb's evaluations.
 //!
 //! Entry i of a limb is the polynomial's value at ψ^(2·rev(i) + 1), as in `docs/formats.md`, but ψ
-//! is the root that `tfhe-ntt` picks. Keys and exported limbs are reordered as they pass.
+//! is the root that `tfhe-ntt` picks. Keys are reordered as they are loaded.
 
 mod prime;
 mod transform;

@@ -85,10 +85,11 @@ fn random_case(seed: u64, ring: &Ring) -> Case {
         ciphertexts.push(program.len());
         program.push(next);
     }
-    for (at, &register) in ciphertexts.iter().enumerate().rev().step_by(3) {
-        let action = if at % 2 == 0 { Action::Store } else { Action::Export };
-        program.push(operation(action, program[register].limbs, &[register]));
+    for &register in ciphertexts.iter().rev().step_by(3) {
+        program.push(operation(Action::Store, program[register].limbs, &[register]));
     }
+    program.push(operation(Action::Drop, 1, &[0]));
+    program.push(operation(Action::Export, 1, &[program.len() - 1]));
     (program, inputs)
 }
 
@@ -110,7 +111,7 @@ fn a_rotation_and_a_rescale_at_full_size() {
             operation(Action::Load { input: 0 }, limbs, &[]),
             operation(Action::Switch { key: 0 }, limbs, &[0]),
             operation(Action::Rescale, limbs - 1, &[1]),
-            operation(Action::Export, limbs - 1, &[2]),
+            operation(Action::Store, limbs - 1, &[2]),
         ];
         check(&ring, &[(program, vec![residues(&mut Rng::with_seed(1), &ring, limbs)])]);
     }
@@ -132,7 +133,7 @@ fn jobs_at_once_with_kept_outputs() {
         .map(|input| (turn(cast_slice(&turn(&input))), input))
         .collect();
     fn twice<B: Backend>(bench: Bench<B>, program: &[Operation], cases: &[(Vec<u64>, Vec<u8>)]) {
-        let (bench, program) = (&bench, &bench.engine.program(program).unwrap().into());
+        let (bench, program) = (&bench, &bench.engine.program(program).unwrap());
         std::thread::scope(|scope| {
             for (wanted, input) in cases {
                 scope.spawn(move || {

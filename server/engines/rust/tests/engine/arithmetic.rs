@@ -1,10 +1,9 @@
-//! Against schoolbook arithmetic and the core.
+//! Against schoolbook arithmetic.
 
 use std::f64::consts::PI;
 
 use bytemuck::cast_slice;
 use fastrand::Rng;
-use veilcast_core::deflation::server::Bridge;
 use veilcast_core::preset::{DEEP, VIDEO};
 use veilcast_engine::circuit::max_terms;
 use veilcast_engine::cpu::{Path, Products};
@@ -54,24 +53,10 @@ fn sums_of_products_on_each_path_and_every_prime() {
     }
 }
 
-#[test]
-fn raising_gives_the_limbs_that_the_core_does() {
-    for preset in [&VIDEO, &DEEP] {
-        let (ring, mut rng) = (ring(preset, preset.degree(), 1), Rng::with_seed(2));
-        let limbs = ring.depth;
-        let integers: Vec<_> =
-            (0..2 * ring.degree).map(|at| rng.i64(..) >> (7 + at % 57)).collect();
-        let program = [
-            operation(Action::Raise { input: 0 }, limbs, &[]),
-            operation(Action::Export, limbs, &[0]),
-        ];
-        let found = cpu(&ring, Path::available()[0]).run(&program, &[cast_slice(&integers).into()]);
-        assert_same(
-            &found.unwrap(),
-            &Bridge::new(preset).limbs(&integers, limbs).unwrap(),
-            preset.name,
-        );
-    }
+/// The centred coefficients of an export.
+fn centred(words: Vec<u64>) -> Vec<i64> {
+    let prime = VIDEO.chain[0] as i64;
+    words.into_iter().map(|word| (word as i64 + prime / 2) % prime - prime / 2).collect()
 }
 
 #[test]
@@ -91,14 +76,13 @@ fn a_rescale_rounds_to_the_nearest_integer() {
         operation(Action::Export, 1, &[1]),
     ];
     let found = cpu(&ring, Path::available()[0]).run(&program, &[cast_slice(&integers).into()]);
-    assert_same(&found.unwrap(), &Bridge::new(&VIDEO).limbs(&quotients, 1).unwrap(), "rescale");
+    assert_same(cast_slice(&centred(found.unwrap())), cast_slice(&quotients), "rescale");
 }
 
 #[test]
 fn a_constant_has_its_slots_at_every_period() {
     let (ring, mut rng) = (ring(&VIDEO, VIDEO.degree(), 1), Rng::with_seed(4));
-    let (degree, bench, bridge) =
-        (ring.degree, cpu(&ring, Path::available()[0]), Bridge::new(&VIDEO));
+    let (degree, bench) = (ring.degree, cpu(&ring, Path::available()[0]));
     for period in [1, 2, 512, 1024, degree / 2] {
         let slots: Vec<_> = (0..2 * period).map(|_| (rng.f64() - 0.5) * 2f64.powi(40)).collect();
         let program = [
@@ -107,8 +91,8 @@ fn a_constant_has_its_slots_at_every_period() {
             operation(Action::AddPlain, 1, &[0, 1]),
             operation(Action::Export, 1, &[2]),
         ];
-        let mut words = bench.run(&program, &[vec![0; 8 * degree]]).unwrap();
-        let coefficients = bridge.polynomial(&mut words[..degree]).unwrap();
+        let mut coefficients = centred(bench.run(&program, &[vec![0; 8 * degree]]).unwrap());
+        coefficients.truncate(degree);
         for slot in (0..6).map(|_| rng.usize(..degree / 2)) {
             let point = (0..slot).fold(1, |power, _| 5 * power % (2 * degree));
             let angle = |k: usize| PI * (k * point % (2 * degree)) as f64 / degree as f64;

@@ -22,6 +22,7 @@ fn bad_programs_and_inputs() {
         (Action::Add, 1, &[0, 0], "register 0 has other limbs"),
         (Action::Dot, 2, &[0, 0], "register 0 holds no plaintext"),
         (Action::Drop, 2, &[0], "it has no limbs to drop"),
+        (Action::Export, 2, &[0], "only one limb can be exported"),
         (Action::Rescale, 0, &[0], "its limbs are out of range"),
         (Action::Switch { key: 1 }, 2, &[0], "there is no key 1"),
         (constant(&[1.0; 6]), 2, &[], "a plaintext's period does not divide the slots"),

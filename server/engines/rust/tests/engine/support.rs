@@ -62,11 +62,11 @@ impl<B: Backend> Bench<B> {
     /// Runs a job in the shortest slices.
     pub fn job(
         &self,
-        program: &Arc<Program<B>>,
+        program: &Program<B>,
         inputs: &[Data<B::Kept>],
         keep: bool,
     ) -> Result<Vec<Data<B::Kept>>> {
-        let mut job = self.engine.begin(program.clone(), self.keys.clone(), inputs, keep)?;
+        let mut job = self.engine.begin(program, self.keys.clone(), inputs, keep)?;
         loop {
             if let Progress::Done(outputs) = self.engine.advance(&mut job, Instant::now())? {
                 return Ok(outputs);
@@ -76,7 +76,7 @@ impl<B: Backend> Bench<B> {
 
     pub fn run(&self, operations: &[Operation], inputs: &[Vec<u8>]) -> Result<Vec<u64>> {
         let inputs: Vec<_> = inputs.iter().cloned().map(Data::Bytes).collect();
-        Ok(words(self.job(&self.engine.program(operations)?.into(), &inputs, false)?))
+        Ok(words(self.job(&self.engine.program(operations)?, &inputs, false)?))
     }
 }
 

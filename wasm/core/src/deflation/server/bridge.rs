@@ -2,7 +2,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::coefficients;
-use crate::deflation::{Lane, compress};
+use crate::deflation::compress;
 use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
 use crate::ring::lanes::Lanes;
@@ -37,14 +37,15 @@ impl Bridge {
         Ok(out)
     }
 
-    /// The centred coefficients of a limb modulo the chain's first prime.
-    pub fn polynomial(&self, limb: &mut [u64]) -> Result<Vec<i64>> {
-        let prime = self.preset.chain[0];
-        let centre = |&word: &u64| word as i64 - if word > prime / 2 { prime as i64 } else { 0 };
-        Ok(self.base_coefficients(limb, Order::Natural)?.iter().map(centre).collect())
+    /// Takes a ciphertext modulo the chain's first prime from NTT form to coefficients.
+    pub fn coefficients(&self, ciphertext: &mut [u64]) -> Result<()> {
+        for limb in self.halves(ciphertext)? {
+            coefficients(&self.chain[0], Order::Natural, Evaluations(limb), 1, |residue| residue);
+        }
+        Ok(())
     }
 
-    /// The reply that carries the first `count` samples of a one-limb ciphertext.
+    /// The reply that carries the first `count` samples of a one-limb ciphertext's coefficients.
     pub fn reply(
         &self,
         ciphertext: &mut [u64],
@@ -54,29 +55,29 @@ impl Bridge {
     ) -> Result<Vec<u8>> {
         let mut message = Vec::new();
         Reply::begin(&mut message, self.preset, counter, count, bits)?;
-        let (c0, c1) = ciphertext.split_at_mut(ciphertext.len() / 2);
-        let parts = [
-            (c1, Order::Natural, self.preset.degree(), bits[1]),
-            (c0, Lane::Boot.order(), count, bits[0]),
-        ];
-        for (limb, order, count, bits) in parts {
-            let words = self.base_coefficients(limb, order)?;
+        let [c0, c1] = self.halves(ciphertext)?;
+        let mut samples = boot_order(c0);
+        for (words, count, bits) in [(c1, c0.len(), bits[1]), (&mut samples, count, bits[0])] {
             compress(&self.chain[0].modulus(), words, bits);
             Packed::append(&mut message, bits, &words[..count]);
         }
         Ok(message)
     }
 
-    pub(super) fn base_coefficients<'a>(
-        &self,
-        limb: &'a mut [u64],
-        order: Order,
-    ) -> Result<&'a mut [u64]> {
-        let fits = limb.len() == self.preset.degree()
-            && limb.iter().all(|&word| word < self.preset.chain[0]);
+    /// `c0` and `c1`, if they are limbs modulo the chain's first prime.
+    pub(super) fn halves<'a>(&self, ciphertext: &'a mut [u64]) -> Result<[&'a mut [u64]; 2]> {
+        let (degree, prime) = (self.preset.degree(), self.preset.chain[0]);
+        let fits = ciphertext.len() == 2 * degree && ciphertext.iter().all(|&word| word < prime);
         ensure(fits, Error::Range("the limb"))?;
-        Ok(coefficients(&self.chain[0], order, Evaluations(limb), 1, |residue| residue))
+        Ok(ciphertext.split_at_mut(degree).into())
     }
+}
+
+/// Coefficients in [`Order::HalvesReversed`], which is the order of the boot lane's samples.
+fn boot_order(coefficients: &[u64]) -> Vec<u64> {
+    let half = coefficients.len() / 2;
+    let reversed = |at: usize| ((at as u32).reverse_bits() >> (32 - half.ilog2())) as usize;
+    (0..2 * half).map(|at| coefficients[at & half | reversed(at)]).collect()
 }
 
 /// An integer polynomial's NTT form, fully reduced.

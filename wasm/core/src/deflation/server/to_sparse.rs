@@ -24,7 +24,7 @@ impl ToSparse {
         Self(Ntt::new(Modulus::new(bridge.preset.special[0]), bridge.preset.degree()))
     }
 
-    /// The coefficients of `c0` and `c1`, as turns. `key` is the last two pieces of a key set.
+    /// From the coefficients of `c0` and `c1`, to theirs as turns. `key` is the last two pieces of a key set.
     pub fn apply(
         &self,
         bridge: &Bridge,
@@ -33,8 +33,8 @@ impl ToSparse {
     ) -> Result<Vec<u64>> {
         let (preset, degree) = (bridge.preset, bridge.preset.degree());
         let limbs = [&bridge.chain[0], &self.0];
-        let (c0, c1) = ciphertext.split_at_mut(ciphertext.len() / 2);
-        let (c0, c1) = (bridge.base_coefficients(c0, Order::Natural)?, bridge.polynomial(c1)?);
+        let ([c0, c1], q) = (bridge.halves(ciphertext)?, preset.chain[0] as i64);
+        let c1: Vec<_> = c1.iter().map(|&word| (word as i64 + q / 2) % q - q / 2).collect();
         for words in c0.as_chunks_mut().0 {
             *words = limbs[0].modulus().to_turn(Lanes::new(*words)).words();
         }
