@@ -84,6 +84,8 @@ export class PlaintextEngine implements Engine {
   #raise(bytes: Uint8Array): Slots {
     const { degree } = this.#scheme;
     const coefficients = Float64Array.from(new BigInt64Array(aligned(bytes)), Number);
+    if (![degree, 2 * degree].includes(coefficients.length))
+      throw new Error("Only one or two polynomials can be raised.");
     const [c1, product] = [coefficients.subarray(-degree), new Float64Array(degree)];
     product.set(coefficients.subarray(0, -degree));
     for (let shift = 0; shift < degree; shift++) {

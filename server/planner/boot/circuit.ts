@@ -170,7 +170,7 @@ export class Circuit {
   #constant(constant: number): Value {
     const { builder } = this;
     const { limbs } = maskPlan(builder.scheme);
-    const zeros = compute([], () => new Uint8Array(builder.scheme.bytesAt(limbs) / 2));
+    const zeros = compute([], () => bytesOf(new BigInt64Array(builder.scheme.degree)));
     const parts = [builder.input("raise", zeros, limbs)];
     const range = { low: constant - 0.25, high: constant + 0.25 };
     return {
