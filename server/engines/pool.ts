@@ -1,7 +1,8 @@
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import type { Program } from "../planner/program.ts";
 import { type Engine, type KeySet, type Outcome, type Task, Urgency } from "./engine.ts";
-import { keeperOf, Worker, type WorkerKind } from "./worker.ts";
+import { keeperOf, Worker } from "./worker.ts";
+import type { WorkerKind } from "./worker-kind.ts";
 
 export interface PoolOptions {
   name: string;

@@ -1,39 +1,15 @@
 import type { Program } from "../planner/program.ts";
 import { bytesOf } from "../scheme.ts";
 import type { KeySet, Outcome, Task } from "./engine.ts";
-import { type Command, WorkerProcess } from "./worker-process.ts";
+import type { WorkerKind } from "./worker-kind.ts";
+import { WorkerProcess } from "./worker-process.ts";
 
-/** What sets one engine's workers apart from another's. */
-export interface WorkerKind {
-  command: Command;
-  /** The tasks that one worker runs at once. */
-  lanes: number;
-  /** How many of those only a reply may take. */
-  replyLanes: number;
-  /** Whether those tasks take cores from each other, so that less urgent ones should pause. */
-  contends: boolean;
-  /** A task runs this long before the pool may put a more urgent one in its place. */
-  sliceMs: number;
-  /** Whether it can keep a task's outputs in its own memory. */
-  keeps: boolean;
-  /** The key sets that it keeps loaded. */
-  keySets: number;
-  /** The parameters of the `start` call. */
-  start: object;
-  /** Those of each `key` call. */
-  keys(keys: KeySet): Iterable<object>;
-  /** The input of a `raise`, in the form that the worker takes. */
-  raised?(integers: Uint8Array, limbs: number): Uint8Array;
-  /** The output of an `export`, from the form that the worker gives. */
-  exported?(output: Uint8Array): Uint8Array;
-}
-
-/** The limbs of constants that a worker keeps loaded beside the mask program's, at most 256 KB each on `video`. */
+/** The limbs of constants that stay loaded beside the mask's. On `video` one is at most 256 KB. */
 const KEPT_LIMBS = 2400;
 /** What a program counts for beside its constants, in limbs. */
 const PROGRAM_OVERHEAD = 10;
 
-type Kind = "keys" | "program";
+type Holding = "keys" | "program";
 
 interface Slice {
   /** The share of the job that is done. */
@@ -57,7 +33,7 @@ export class Worker {
   readonly #kind: WorkerKind;
   readonly #preload: Program | undefined;
   /** What is loaded, from the least recently used, with its number in the worker. */
-  readonly #held: Record<Kind, Map<object, { id: number; size: number }>> = {
+  readonly #held: Record<Holding, Map<object, { id: number; size: number }>> = {
     keys: new Map(),
     program: new Map(),
   };
@@ -86,7 +62,8 @@ export class Worker {
     const keep = this.#kind.keeps && task.keep === true;
     const slice = (begin: object | null): Promise<Slice> =>
       this.process.call("run", { job: state.job, begin, ms: this.#kind.sliceMs });
-    // A job that has begun holds its own program and keys. The array ends the turn once the call is sent.
+    // A job that has begun holds its own program and keys. In an array, the call's answer is not
+    // waited for within the turn.
     const [running] = begun
       ? [slice(null)]
       : await this.#inTurn(async () => [
@@ -203,7 +180,7 @@ export class Worker {
   }
 
   async #hold(
-    kind: Kind,
+    kind: Holding,
     thing: object,
     sizeOf: () => number,
     load: (id: number) => Promise<void>,

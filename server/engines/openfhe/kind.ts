@@ -2,7 +2,7 @@ import { fileURLToPath } from "node:url";
 import { aligned, bytesOf, type Scheme } from "../../scheme.ts";
 import { openfhePython } from "../../toolchain/python.ts";
 import type { KeySet } from "../engine.ts";
-import type { WorkerKind } from "../worker.ts";
+import type { WorkerKind } from "../worker-kind.ts";
 
 /**
  * OpenFHE gains little from threads, so each worker has one. It also allocates every limb apart:

@@ -2,7 +2,7 @@ import { createRequire } from "node:module";
 import { join } from "node:path";
 import { execa } from "execa";
 import type { Scheme } from "../../scheme.ts";
-import type { WorkerKind } from "../worker.ts";
+import type { WorkerKind } from "../worker-kind.ts";
 
 const ENGINE_FILE = `veilcast-engine${process.platform === "win32" ? ".exe" : ""}`;
 const BINARY = join(createRequire(import.meta.url).resolve("#wasm"), "../../engine", ENGINE_FILE);
