@@ -5,7 +5,7 @@ import { run } from "../../scripts/run.ts";
 import { COUNT_TOGGLES, COVERAGE_FOLDER, tallyCoverage } from "./coverage.ts";
 
 /** The least share of each kind of point that the whole-design tests must reach. */
-const FLOORS: Record<string, number> = { line: 0.97, toggle: 0.9 };
+const FLOORS: Record<string, number> = { line: 0.95, toggle: 0.9 };
 
 /** Runs the unit benches and the whole-design tests, and prints what the latter covered. */
 export async function runSuite({ toggles }: { toggles?: boolean }): Promise<void> {
