@@ -24,7 +24,7 @@ export const FAULTS: Record<string, Fault> = {
   "missed-reduction": {
     file: "arithmetic/veil_mod_adder.sv",
     sound: "raw_q[K] : !wrapped[K];",
-    faulty: "raw_q[K] : raw_q[K];",
+    faulty: "raw_q[K] : !wrapped[K] && raw_q[K];",
   },
   // An output beat is lost, but only while the stream is held back, and one time in 256.
   "dropped-beat": {
@@ -32,11 +32,11 @@ export const FAULTS: Record<string, Fault> = {
     sound: ".push_i (push_q),",
     faulty: ".push_i (push_q && (tready_i || beat_q.data[7:0] != '0)),",
   },
-  // A queue takes one more than it can hold, which its assertion forbids.
+  // A queue takes more than it can hold, which its assertion forbids.
   "overfull-queue": {
     file: "common/veil_fifo.sv",
     sound: "< Depth - Margin - 1;",
-    faulty: "< Depth;",
+    faulty: "< Depth + Margin;",
   },
   // The wipe passes over one row in two of the polynomials' RAM.
   "partial-wipe": {
