@@ -6,6 +6,7 @@ export const TOP = "veilcast";
 export const SOURCES = [
   "veil_pkg",
   "common/veil_delay",
+  "common/veil_repeater",
   "common/veil_ram",
   "common/veil_fifo",
   "arithmetic/veil_karatsuba",

@@ -83,10 +83,11 @@ package veil_pkg;
     logic [31:0] turn;
   } table_write_t;
 
+  // Each bit steers the butterflies with no decoding.
   typedef enum logic [1:0] {
-    PhaseForward,
-    PhaseMultiply,
-    PhaseInverse
+    PhaseMultiply = 2'b00,
+    PhaseForward  = 2'b01,
+    PhaseInverse  = 2'b10
   } phase_e;
 
   // Store 0 holds the key, and the others are buffers.
@@ -102,7 +103,7 @@ package veil_pkg;
   localparam int StoreLatency = 4;
   localparam int UnpackerLatency = 3;
   localparam int SecretLatency = 4;
-  localparam int ErrorLatency = 3;
+  localparam int ErrorLatency = 4;
   localparam int DecoderLatency = 4;
 
   function automatic logic [63:0] prime(int k);

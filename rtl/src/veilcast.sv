@@ -172,8 +172,16 @@ module veilcast
       $error("A unit must have 2, 4, 8, 16 or 32 lanes.");
     end
 
-    logic for_decryptor;
+    // Data has a selector of its own, which keeps its loads off the handshakes.
+    logic for_decryptor, repeated, data_for_decryptor;
     assign for_decryptor = !Serves[0] || decrypting[u];
+    assign data_for_decryptor = &Serves ? repeated : Serves[1];
+
+    veil_repeater u_direction (
+        .clk_i (aclk),
+        .data_i(decrypting[u]),
+        .data_o(repeated)
+    );
 
     veil_unit #(
         .Preset  (Preset),
@@ -198,10 +206,10 @@ module veilcast
         .bad_residue_o (bad_residue[u]),
         .early_tvalid_i(for_decryptor ? s_axis_c1_tvalid : s_axis_key_tvalid),
         .early_tready_o(early_tready[u]),
-        .early_tdata_i (for_decryptor ? s_axis_c1_tdata : s_axis_key_tdata),
+        .early_tdata_i (data_for_decryptor ? s_axis_c1_tdata : s_axis_key_tdata),
         .late_tvalid_i (for_decryptor ? s_axis_c0_tvalid : s_axis_plain_tvalid),
         .late_tready_o (late_tready[u]),
-        .late_tdata_i  (for_decryptor ? s_axis_c0_tdata : s_axis_plain_tdata),
+        .late_tdata_i  (data_for_decryptor ? s_axis_c0_tdata : s_axis_plain_tdata),
         .tvalid_o      (tvalid[u]),
         .tready_i      (for_decryptor ? m_axis_plain_tready : m_axis_cipher_tready),
         .beat_o        (beats[u])

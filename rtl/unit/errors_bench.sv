@@ -43,7 +43,7 @@ module errors_bench
       automatic int taken = 0, seen = 0;
       automatic logic [ErrorLatency-1:0] due = '0;
       {run, take, with_public} = {2'b00, 1'(kind)};
-      repeat (2) @(negedge clk_i) {seed, counter} = {random_seed(), $urandom, 32'hfffffffe};
+      repeat (3) @(negedge clk_i) {seed, counter} = {random_seed(), $urandom, 32'hfffffffe};
       @(negedge clk_i) run = 1'b1;
       while (seen < Count) begin
         if (taken >= Count / 2) check("ready at full pace", word_t'(ready), 1);

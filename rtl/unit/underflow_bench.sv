@@ -5,7 +5,7 @@ module underflow_bench (
 );
 
   logic run;
-  logic unused_room, unused_valid, unused_data, unused_empty;
+  logic unused_room, unused_valid, unused_data, unused_more;
 
   veil_fifo u_fifo (
       .clk_i,
@@ -17,7 +17,7 @@ module underflow_bench (
       .valid_o(unused_valid),
       .data_o (unused_data),
       .pop_i  (1'b1),
-      .empty_o(unused_empty)
+      .more_o (unused_more)
   );
 
   initial begin

@@ -14,7 +14,7 @@ module veil_fifo #(
     output logic             valid_o,
     output logic [Width-1:0] data_o,
     input  logic             pop_i,
-    output logic             empty_o
+    output logic             more_o   // there is an entry behind the head
 );
 
   localparam int AddressBits = $clog2(Depth);
@@ -23,8 +23,8 @@ module veil_fifo #(
   logic advance;
 
   assign stored  = write_q - read_q;
-  assign advance = write_q != read_q && (!valid_o || pop_i);
-  assign empty_o = write_q == read_q && !valid_o;
+  assign more_o  = write_q != read_q;
+  assign advance = more_o && (!valid_o || pop_i);
 
   veil_ram #(
       .Width(Width),

@@ -68,7 +68,7 @@ module veil_axi_lite (
 
     if (arvalid_i && arready_o) read_address_o <= araddr_i;
     if (reading_q) begin
-      rdata_o <= read_data_i;
+      rdata_o <= readable_i ? read_data_i : '0;
       rresp_o <= readable_i ? Okay : SlaveError;
     end
   end

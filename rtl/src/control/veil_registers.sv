@@ -108,6 +108,7 @@ module veil_registers
   logic [7:0] key_written_q, public_written_q, error_written_q;
   logic [8:0] table_fill_q;
   logic [1:0] busy, timing_q;
+  logic clearing_q;
   logic [$clog2(WipeCycles)-1:0] wipe_count_q;
 
   assign busy = busy_i | {2{wipe_o}};
@@ -321,7 +322,8 @@ module veil_registers
       wipe_count_q <= wipe_count_q + 1'b1;
     end
 
-    if (wipe_o) begin
+    clearing_q <= wipe_o;
+    if (clearing_q) begin
       seeds_o          <= '0;
       key_written_q    <= '0;
       public_written_q <= '0;
@@ -345,8 +347,8 @@ module veil_registers
   end
 
   always_comb begin
-    readable_o = 1'b1;
-    unique case (read_address_i)
+    readable_o = (read_address_i & ~12'h03c) == '0;
+    unique case (read_address_i & 12'h03c)
       AtId:            read_data_o = 32'h4c494556;
       AtBuild:         read_data_o = {5'd0, Duplex, Decrypts, Encrypts, 8'(K), 8'(LogN), 8'(Preset)};
       AtStatus:        read_data_o = 32'({bad_residue_i, table_fill_q[8], series_q, keys_i, busy});

@@ -24,27 +24,31 @@ module veil_chacha
 
   logic [3:0] phase_q;
   logic [Steps:0] filled_q;
-  logic swap_q, step, swap;
+  logic due_q, swap_q, choose_new_q;
   nonce_t leaving_nonce;
   logic [15:0][31:0] entering, leaving;
 
-  assign step     = en_i || wipe_i;
-  assign swap     = step && swap_q;
-  assign taken_o  = run_i && en_i && swap_q;
   assign entering = {nonce_i, seed_i, Sigma};
   assign leaving  = {leaving_nonce, seed_i, Sigma};
 
   always_ff @(posedge clk_i) begin
     if (!run_i) begin
       phase_q  <= '0;
-      swap_q   <= 1'b1;
+      due_q    <= 1'b1;
       filled_q <= '0;
-    end else if (en_i) begin
-      phase_q <= phase_q == 4'(Laps - 1) ? '0 : phase_q + 1'b1;
-      swap_q  <= phase_q == 4'(Laps - 1);
-      if (swap_q) filled_q <= {filled_q[Steps-1:0], 1'b1};
+    end else begin
+      if (en_i) begin
+        phase_q <= phase_q == 4'(Laps - 1) ? '0 : phase_q + 1'b1;
+        due_q   <= phase_q == 4'(Laps - 1);
+      end
+      if (taken_o) filled_q <= {filled_q[Steps-1:0], 1'b1};
     end
-    valid_o <= taken_o && filled_q[Steps];
+
+    // The ring follows a cycle behind, so that its many enables come straight from registers.
+    taken_o      <= run_i && en_i && due_q;
+    swap_q       <= (en_i && due_q) || wipe_i;
+    choose_new_q <= due_q;
+    valid_o      <= run_i && taken_o && filled_q[Steps];
   end
 
   veil_delay #(
@@ -52,17 +56,24 @@ module veil_chacha
       .Cycles(Steps + 1)
   ) u_nonces (
       .clk_i,
-      .en_i  (swap),
+      .en_i  (swap_q),
       .data_i(nonce_i),
       .data_o(leaving_nonce)
   );
 
   for (genvar s = 0; s <= Steps; s++) begin : g_stage
     logic [31:0] x[16];
+    logic step;
+
+    veil_repeater u_step (
+        .clk_i,
+        .data_i(en_i || wipe_i),
+        .data_o(step)
+    );
 
     if (s == 0) begin : g_entrance
       always_ff @(posedge clk_i) begin
-        if (step) for (int i = 0; i < 16; i++) x[i] <= swap_q ? entering[i] : g_stage[Steps].x[i];
+        if (step) for (int i = 0; i < 16; i++) x[i] <= choose_new_q ? entering[i] : g_stage[Steps].x[i];
       end
     end else begin : g_step
       localparam int Part = (s - 1) % 4;
@@ -98,7 +109,7 @@ module veil_chacha
   end
 
   always_ff @(posedge clk_i) begin
-    if (swap) for (int i = 0; i < 16; i++) block_o[i] <= g_stage[Steps].x[i] + leaving[i];
+    if (swap_q) for (int i = 0; i < 16; i++) block_o[i] <= g_stage[Steps].x[i] + leaving[i];
   end
 
 endmodule

@@ -30,25 +30,25 @@ module veil_draws
 
   // For a cycle before each start, the cipher is emptied and aimed at `position_q`.
   logic aiming_q;
-  logic ephemeral_q, uniform, flowing, room;
+  logic ephemeral_q, uniform_q, redrawing_q, ends_q, flowing, room;
   logic [63:0] index_q;
   logic [15:0] attempt_q;
-  logic [LogN-1:0] position_q, final_position;
+  logic [LogN-1:0] position_q, penultimate_q;
   logic [LogN-4:0] block_q;
   seed_t seed_q;
   purpose_e purpose_q;
   logic indexed_q;
 
-  assign uniform = !secret_i && !ephemeral_q;
   assign flowing = run_i && !aiming_q;
-  assign final_position = LogN'((secret_i ? N : ephemeral_q ? N / 32 : N / PerWord) - 1);
 
   logic taken, block_valid;
   logic [7:0][63:0] block;
 
   always_ff @(posedge clk_i) begin
-    if (wipe_i || (run_i && aiming_q)) begin
-      seed_q <= secret_i ? seeds_i.key : ephemeral_q ? seeds_i.error : seeds_i.series;
+    seed_q <= secret_i ? seeds_i.key : ephemeral_q ? seeds_i.error : seeds_i.series;
+    if (aiming_q) begin
+      uniform_q <= !secret_i && !ephemeral_q;
+      penultimate_q <= LogN'((secret_i ? N : ephemeral_q ? N / 32 : N / PerWord) - 2);
       indexed_q <= !secret_i && (ephemeral_q || !public_i);
       if (secret_i) purpose_q <= main_i ? PurposeMainSecret : PurposeSparseSecret;
       else if (public_i) purpose_q <= ephemeral_q ? PurposeEphemeral : PurposePublicMask;
@@ -76,12 +76,11 @@ module veil_draws
   logic reading, picked_q, checked_q;
   logic [PerWord-1:0][W-1:0] picked_word_q, word_q;
   logic [PerWord-1:0] wanted_q, rejected_q;
-  logic accept, restart, ends;
+  logic accept, restart;
 
   assign reading = block_valid || slot_q != '0;
   assign accept  = flowing && checked_q && rejected_q == '0;
-  assign ends    = position_q == final_position;
-  assign restart = checked_q && (rejected_q != '0 || attempt_q != '0 || ends);
+  assign restart = checked_q && (rejected_q != '0 || redrawing_q || ends_q);
 
   always_ff @(posedge clk_i) begin
     if (!flowing) begin
@@ -100,7 +99,7 @@ module veil_draws
     if (wipe_i || (flowing && picked_q && !restart)) begin
       for (int i = 0; i < PerWord; i++) begin
         if (wanted_q[i]) word_q[i] <= picked_word_q[i];
-        rejected_q[i] <= uniform && wanted_q[i] && picked_word_q[i][K-1:0] >= K'(prime(K));
+        rejected_q[i] <= uniform_q && wanted_q[i] && picked_word_q[i][K-1:0] >= K'(prime(K));
       end
     end
   end
@@ -113,27 +112,32 @@ module veil_draws
       attempt_q   <= '0;
       position_q  <= '0;
       wanted_q    <= '1;
+      redrawing_q <= 1'b0;
+      ends_q      <= 1'b0;
     end else begin
       aiming_q <= !aiming_q && restart;
       if (accept) begin
-        attempt_q  <= '0;
-        wanted_q   <= '1;
-        position_q <= ends ? '0 : position_q + 1'b1;
-        if (ends) ephemeral_q <= public_i && !ephemeral_q;
-        if (ends && !ephemeral_q) index_q <= index_q + 1'b1;
+        attempt_q   <= '0;
+        wanted_q    <= '1;
+        redrawing_q <= 1'b0;
+        ends_q      <= position_q == penultimate_q;
+        position_q  <= ends_q ? '0 : position_q + 1'b1;
+        if (ends_q) ephemeral_q <= public_i && !ephemeral_q;
+        if (ends_q && !ephemeral_q) index_q <= index_q + 1'b1;
       end else if (flowing && checked_q) begin
-        attempt_q <= attempt_q + 1'b1;
-        wanted_q  <= rejected_q;
+        attempt_q   <= attempt_q + 1'b1;
+        wanted_q    <= rejected_q;
+        redrawing_q <= 1'b1;
       end
     end
   end
 
-  logic unused_empty;
+  logic unused_more;
 
   veil_fifo #(
       .Width (64),
       .Depth (Depth),
-      .Margin(12)
+      .Margin(14)
   ) u_queue (
       .clk_i,
       .run_i,
@@ -144,7 +148,7 @@ module veil_draws
       .valid_o,
       .data_o (word_o),
       .pop_i,
-      .empty_o(unused_empty)
+      .more_o (unused_more)
   );
 
 endmodule

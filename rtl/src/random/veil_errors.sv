@@ -27,7 +27,8 @@ module veil_errors
   logic [LogN-6:0] group_q;
   logic c1_q;
   logic [63:0] index_q;
-  logic [4:0] slot_q;
+  logic [4:0] slot_q, read_slot_q;
+  logic pop_words_q, pop_extras_q;
   logic taken, block_valid;
   nonce_t nonce;
 
@@ -62,8 +63,8 @@ module veil_errors
   logic [31:0][15:0] block;
   logic [31:0][9:0] cut, extras;
   logic [15:0][31:0] words;
-  logic room, words_valid, extras_valid;
-  logic unused_room, unused_words_empty, unused_extras_empty;
+  logic room, words_valid, more_words;
+  logic unused_room, unused_valid, unused_more;
 
   for (genvar i = 0; i < 32; i++) begin : g_cut
     logic [5:0] unused_bits;
@@ -95,8 +96,8 @@ module veil_errors
       .room_o (room),
       .valid_o(words_valid),
       .data_o (words),
-      .pop_i  (take_i && &slot_q[3:0]),
-      .empty_o(unused_words_empty)
+      .pop_i  (pop_words_q),
+      .more_o (more_words)
   );
 
   // This one fills at half the pace of the other.
@@ -110,20 +111,26 @@ module veil_errors
       .push_i (block_valid && arriving_q[0]),
       .data_i (cut),
       .room_o (unused_room),
-      .valid_o(extras_valid),
+      .valid_o(unused_valid),
       .data_o (extras),
-      .pop_i  (take_i && &slot_q),
-      .empty_o(unused_extras_empty)
+      .pop_i  (pop_extras_q),
+      .more_o (unused_more)
   );
 
-  assign ready_o = words_valid && extras_valid;
+  // With a second block in hand, a few more errors can be taken whatever became of the last few.
+  always_ff @(posedge clk_i) begin
+    ready_o      <= run_i && words_valid && more_words;
+    pop_words_q  <= run_i && take_i && &slot_q[3:0];
+    pop_extras_q <= run_i && take_i && &slot_q;
+    read_slot_q  <= slot_q;
+  end
 
   logic [2:0][13:0] bits_q;
   logic [2:0][3:0] ones_q;
 
   always_ff @(posedge clk_i) begin
     if (en_i) begin
-      bits_q <= {extras[slot_q], words[slot_q[3:0]]};
+      bits_q <= {extras[read_slot_q], words[read_slot_q[3:0]]};
       for (int i = 0; i < 3; i++) ones_q[i] <= 4'($countones(bits_q[i]));
       error_o <= 6'(ones_q[0]) + 6'(ones_q[1]) + 6'(ones_q[2]) - Eta;
     end

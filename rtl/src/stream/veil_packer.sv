@@ -96,7 +96,7 @@ module veil_packer
     end
   end
 
-  logic queued, empty;
+  logic queued, more;
 
   veil_fifo #(
       .Width ($bits(beat_t)),
@@ -112,11 +112,11 @@ module veil_packer
       .valid_o(queued),
       .data_o (beat_o),
       .pop_i  (tvalid_o && tready_i),
-      .empty_o(empty)
+      .more_o (more)
   );
 
   assign tvalid_o = queued && run_i;
-  assign idle_o = empty && !(masked_q.valid || coarse_q.valid || placed_q.valid || tail_q || push_q);
+  assign idle_o = !(masked_q.valid || coarse_q.valid || placed_q.valid || tail_q || push_q || more || queued);
 
   tail_has_its_cycle :
   assert property (@(posedge clk_i) run_i && tail_q |-> !placed_q.valid);

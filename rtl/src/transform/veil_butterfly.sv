@@ -23,9 +23,8 @@ module veil_butterfly
   logic forward, inverse;
   logic [K-1:0] sum, difference, product, upper, term;
 
-  assign forward = phase_i == PhaseForward;
-  assign inverse = phase_i == PhaseInverse;
-  assign term    = forward ? product : '0;
+  assign {inverse, forward} = phase_i;
+  assign term = forward ? product : '0;
 
   veil_mod_adder #(.K(K)) u_sum (
       .clk_i,

@@ -31,7 +31,7 @@ module veil_engine
 
     output logic [        1:0]              write_o,
     output logic [        1:0][RowBits-1:0] write_rows_o,
-    output logic [2*Lanes-1:0][      K-1:0] write_data_o
+    output logic [2*Lanes-1:0][      K-1:0] write_data_o   // a cycle after the rest
 );
 
   localparam int LaneBits = $clog2(Lanes);
@@ -64,9 +64,8 @@ module veil_engine
   logic [PairBits-1:0] pair, below;
   logic pass_ends, last;
 
-  assign forward   = phase_q == PhaseForward;
-  assign multiply  = phase_q == PhaseMultiply;
-  assign inverse   = phase_q == PhaseInverse;
+  assign {inverse, forward} = phase_q;
+  assign multiply = phase_q == PhaseMultiply;
 
   assign pair      = count_q[PairBits-1:0];
   assign below     = stride_q[LogN-2:LaneBits];
@@ -97,6 +96,7 @@ module veil_engine
     end
   end
 
+  // `at_data` and `at_write` are each a cycle ahead of their values.
   step_t step_q, at_read, at_factor, at_data, at_write;
   logic [RowBits-1:0] upper_row;
   logic [LogN-1:0] base_q;
@@ -140,7 +140,7 @@ module veil_engine
 
   veil_delay #(
       .Width ($bits(step_t)),
-      .Cycles(StoreLatency - AdderLatency)
+      .Cycles(StoreLatency - AdderLatency - 1)
   ) u_to_data (
       .clk_i,
       .en_i  (en_q),
@@ -185,19 +185,27 @@ module veil_engine
 
   for (genvar i = 0; i < Lanes; i++) begin : g_lane
     logic [K-1:0] a_q, b_q, w_q;
+    logic en, unshuffle;
+    logic [1:0] phase;
+
+    veil_repeater #(.Width(4)) u_control (
+        .clk_i,
+        .data_i({en_q, inverse && at_data.shuffled, phase_q}),
+        .data_o({en, unshuffle, phase})
+    );
 
     always_ff @(posedge clk_i) begin
-      if (en_q) begin
-        a_q <= inverse && at_data.shuffled ? read_data_i[2*i] : read_data_i[i];
-        b_q <= inverse && at_data.shuffled ? read_data_i[2*i+1] : read_data_i[Lanes+i];
-        w_q <= multiply ? factor_i[i] : inverse ? twiddles[Lanes-1-i] : twiddles[i];
+      if (en) begin
+        a_q <= unshuffle ? read_data_i[2*i] : read_data_i[i];
+        b_q <= unshuffle ? read_data_i[2*i+1] : read_data_i[Lanes+i];
+        w_q <= phase[0] ? twiddles[i] : phase[1] ? twiddles[Lanes-1-i] : factor_i[i];
       end
     end
 
     veil_butterfly #(.K(K)) u_butterfly (
         .clk_i,
-        .en_i   (en_q),
-        .phase_i(phase_q),
+        .en_i   (en),
+        .phase_i(phase_e'(phase)),
         .a_i    (a_q),
         .b_i    (b_q),
         .w_i    (w_q),
@@ -206,14 +214,17 @@ module veil_engine
     );
   end
 
+  logic shuffle_q;
+  always_ff @(posedge clk_i) shuffle_q <= forward && at_write.shuffled;
+
   for (genvar i = 0; i < 2 * Lanes; i++) begin : g_shuffle
-    assign write_data_o[i] = forward && at_write.shuffled ? results[i%2*Lanes+i/2] : results[i];
+    assign write_data_o[i] = shuffle_q ? results[i%2*Lanes+i/2] : results[i];
   end
 
   for (genvar i = 0; i < Lanes; i++) begin : g_reduced
     results_are_reduced :
     assert property (@(posedge clk_i) run_i && write_o[0]
-        |-> results[i] < K'(prime(K)) && results[Lanes+i] < K'(prime(K)));
+        |=> results[i] < K'(prime(K)) && results[Lanes+i] < K'(prime(K)));
   end
 
   starts_when_idle :

@@ -19,8 +19,8 @@ module veil_twiddles
   localparam int LowBits = LogN / 2;
   localparam int Latency = multiplier_latency(K);
 
-  logic [K-1:0] high_rom[2**(LogN-LowBits)];
-  logic [K-1:0] low_rom[2**LowBits];
+  (* rom_style = "logic" *) logic [K-1:0] high_rom[2**(LogN-LowBits)];
+  (* rom_style = "logic" *) logic [K-1:0] low_rom[2**LowBits];
   logic [K-1:0] lane_rom[Lanes];
 
   for (genvar i = 0; i < $size(high_rom); i++) begin : g_high
@@ -76,11 +76,19 @@ module veil_twiddles
 
   for (genvar i = 1; i < Lanes; i++) begin : g_lane
     logic [K-1:0] step_q;
-    always_ff @(posedge clk_i) if (en_i) step_q <= lane_rom[LaneBits'(i)&spread];
+    logic en;
+
+    veil_repeater u_en (
+        .clk_i,
+        .data_i(en_i),
+        .data_o(en)
+    );
+
+    always_ff @(posedge clk_i) if (en) step_q <= lane_rom[LaneBits'(i)&spread];
 
     veil_mod_multiplier #(.K(K)) u_multiplier (
         .clk_i,
-        .en_i,
+        .en_i     (en),
         .a_i      (base),
         .b_i      (step_q),
         .product_o(twiddles_o[i])

@@ -65,15 +65,14 @@ module veil_loader
     logic [LogN-1:0] index;
   } step_t;
 
-  logic streamed, open_q, more_q, ephemeral_q, ends_q, take;
+  logic streamed_q, drawing_q, open_q, more_q, ephemeral_q, ends_q, take;
   logic stream_ready, draw_valid, pop;
   logic [31-LogN:0] left_q;
   logic [LogN-1:0] index_q, stride;
   logic [63:0] draw;
   store_t store_q;
 
-  assign streamed = job_i.load_public || job_i.decrypt;
-  assign take     = open_q && (streamed ? stream_ready : draw_valid);
+  assign take     = open_q && (streamed_q ? stream_ready : draw_valid);
   assign claim_o  = more_q && free_i && (!open_q || (take && ends_q));
   assign stride   = ephemeral_q ? LogN'(Lanes) : LogN'(1);
 
@@ -83,6 +82,8 @@ module veil_loader
   end
 
   always_ff @(posedge clk_i) begin
+    streamed_q <= job_i.load_public || job_i.decrypt;
+    drawing_q  <= run_i && !streamed_q;
     if (!run_i) begin
       open_q      <= 1'b0;
       more_q      <= 1'b1;
@@ -121,7 +122,7 @@ module veil_loader
       .tvalid_i,
       .tready_o,
       .tdata_i,
-      .want_i (run_i && open_q && streamed),
+      .want_i (run_i && open_q && streamed_q),
       .ready_o(stream_ready),
       .turn_o (turn)
   );
@@ -139,7 +140,7 @@ module veil_loader
       .K     (K)
   ) u_draws (
       .clk_i,
-      .run_i   (run_i && !streamed),
+      .run_i   (drawing_q),
       .wipe_i,
       .secret_i(job_i.load_secret),
       .main_i,

@@ -104,7 +104,7 @@ module veil_scheduler
   assign key_loaded_o = job_i.load_public ? filled : job_i.load_secret && done_i;
 
   // Neither queue can fill: there are only so many buffers.
-  logic [1:0] unused_room, unused_empty;
+  logic [1:0] unused_room, unused_more;
 
   veil_fifo #(.Width($bits(store_t))) u_filled (
       .clk_i,
@@ -116,7 +116,7 @@ module veil_scheduler
       .valid_o(filled),
       .data_o (filled_store),
       .pop_i  (filled && !state_q.working),
-      .empty_o(unused_empty[0])
+      .more_o (unused_more[0])
   );
 
   veil_fifo #(.Width($bits(store_t))) u_pads (
@@ -129,7 +129,7 @@ module veil_scheduler
       .valid_o(pad_valid_o),
       .data_o (pad_store_o),
       .pop_i  (release_i),
-      .empty_o(unused_empty[1])
+      .more_o (unused_more[1])
   );
 
 endmodule

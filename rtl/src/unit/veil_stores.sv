@@ -23,6 +23,7 @@ module veil_stores
     input  logic   [1:0][RowBits-1:0] read_rows_i [Readers],
     output logic   [1:0][Lanes*K-1:0] read_data_o [Readers],
 
+    // For either writer, data comes a cycle after the rest.
     input logic   [1:0]              write_i,
     input store_t                    write_store_i,
     input logic   [1:0][RowBits-1:0] write_rows_i,
@@ -44,16 +45,24 @@ module veil_stores
 
   row_t written_q[2], fetched_q[Stores][2];
   address_t sweep_q;
-  logic crossed_write;
-
-  // The loader's row is there a cycle after its address, when `written_q` is.
-  assign crossed_write = ^write_rows_i[0];
+  logic [1:0] write_halves_q;
+  logic writing_q, crossed_q;
+  store_t write_store_q;
+  address_t write_addresses_q[2];
 
   always_ff @(posedge clk_i) begin
-    sweep_q <= wipe_i ? sweep_q + 1'b1 : '0;
-    if (write_i[1] || wipe_i) begin
-      written_q[0] <= crossed_write ? write_data_i[1] : write_data_i[0];
-      written_q[1] <= crossed_write ? write_data_i[0] : write_data_i[1];
+    sweep_q       <= wipe_i ? sweep_q + 1'b1 : '0;
+    writing_q     <= write_i[1] || wipe_i;
+    crossed_q     <= ^write_rows_i[0];
+    write_store_q <= write_store_i;
+    for (int h = 0; h < 2; h++) begin
+      write_halves_q[h]    <= write_i[1'(h)^(^write_rows_i[0])] && !wipe_i;
+      write_addresses_q[h] <= address_in(1'(h), write_rows_i);
+    end
+
+    if (writing_q) begin
+      written_q[0] <= crossed_q ? write_data_i[1] : write_data_i[0];
+      written_q[1] <= crossed_q ? write_data_i[0] : write_data_i[1];
     end
   end
 
@@ -71,7 +80,7 @@ module veil_stores
       end
     end
 
-    assign from_engine = write_i[1] && write_store_i == store_t'(s) && !wipe_i;
+    assign from_engine = write_halves_q != '0 && write_store_q == store_t'(s);
     assign from_loader = load_i && load_store_i == store_t'(s);
 
     always_ff @(posedge clk_i) begin
@@ -87,8 +96,8 @@ module veil_stores
       always_ff @(posedge clk_i) begin
         read_address_q <= address_in(1'(h), rows);
         if (from_engine) begin
-          write_q         <= write_i[1'(h)^crossed_write];
-          write_address_q <= address_in(1'(h), write_rows_i);
+          write_q         <= write_halves_q[h];
+          write_address_q <= write_addresses_q[h];
         end else begin
           write_q         <= wipe_i || (from_loader && ^load_row_i == 1'(h));
           write_address_q <= wipe_i ? sweep_q : load_row_i[RowBits-1:1];

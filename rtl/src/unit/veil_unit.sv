@@ -54,7 +54,7 @@ module veil_unit
   };
 
   command_t command_q;
-  logic run_q, wipe_q, en_q, key_loaded, unloaded, done, bad_residue;
+  logic run_q, wipe_q, loader_en, unloader_en, key_loaded, unloaded, done, bad_residue;
 
   assign done = run_q && (key_loaded || unloaded);
   assign decrypting_o = command_q.job.decrypt;
@@ -80,8 +80,13 @@ module veil_unit
       if (run_q && key_loaded && !bad_residue_o) key_o <= command_q.key;
     end
     wipe_q <= wipe_i;
-    en_q   <= wipe_i || busy_o;
   end
+
+  veil_repeater #(.Width(2)) u_en (
+      .clk_i,
+      .data_i({2{wipe_i || busy_o}}),
+      .data_o({loader_en, unloader_en})
+  );
 
   typedef enum int {
     Operands,
@@ -173,7 +178,7 @@ module veil_unit
       .clk_i,
       .run_i             (run_q),
       .wipe_i            (wipe_q),
-      .en_i              (en_q),
+      .en_i              (loader_en),
       .job_i             (command_q.job),
       .main_i            (command_q.key == KeyMain),
       .final_ciphertext_i(command_q.final_sample[31:LogN]),
@@ -230,7 +235,7 @@ module veil_unit
       .clk_i,
       .run_i       (run_q),
       .wipe_i      (wipe_q),
-      .en_i        (en_q),
+      .en_i        (unloader_en),
       .command_i   (command_q),
       .error_seed_i(seeds_i.error),
       .table_write_i,

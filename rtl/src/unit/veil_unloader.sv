@@ -60,12 +60,12 @@ module veil_unloader
 
   // Starting values.
 
-  logic more_q, c1_q, final_q, top_q;
+  logic more_q, supplied_q, c1_q, final_q, top_q;
   logic error_ready, input_ready, room, want, take, ends;
   logic [31:0] left_q;
   logic [LogN-1:0] index_q, reversed, coefficient_q;
 
-  assign want      = run_i && more_q && pad_valid_i && room && (error_ready || !encrypting);
+  assign want      = run_i && more_q && pad_valid_i && supplied_q;
   assign take      = want && (c1_q || input_ready);
   assign ends      = top_q || (final_q && !c1_q);
   assign release_o = take && ends;
@@ -95,6 +95,7 @@ module veil_unloader
       end
     end
 
+    supplied_q    <= room && (error_ready || !encrypting);
     read_o        <= take;
     coefficient_q <= command_i.live || c1_q ? index_q : reversed;
   end
@@ -204,12 +205,15 @@ module veil_unloader
   logic signed [5:0] drawn, error;
   logic [K-1:0] error_q, noisy;
 
+  logic drawing_q;
+  always_ff @(posedge clk_i) drawing_q <= run_i && encrypting;
+
   veil_errors #(
       .Preset(Preset),
       .LogN  (LogN)
   ) u_errors (
       .clk_i,
-      .run_i    (run_i && encrypting),
+      .run_i    (drawing_q),
       .wipe_i,
       .en_i,
       .public_i (job.encrypt_public),
@@ -247,6 +251,13 @@ module veil_unloader
 
   logic [K-1:0] pad, padded, whole;
   logic [W-1:0] turn;
+  logic pad_en;
+
+  veil_repeater u_pad_en (
+      .clk_i,
+      .data_i(en_i),
+      .data_o(pad_en)
+  );
 
   veil_pad_reader #(
       .LogN (LogN),
@@ -255,7 +266,7 @@ module veil_unloader
       .Lanes(Lanes)
   ) u_pad (
       .clk_i,
-      .en_i,
+      .en_i         (pad_en),
       .coefficient_i(coefficient_q),
       .rows_o       (read_rows_o),
       .data_i       (read_data_i),
@@ -296,7 +307,13 @@ module veil_unloader
   logic [W-1:0] addend_q, sum_q, sum, result_q;
   logic [7:0] decoded;
   logic [5:0] bits_q;
-  logic packer_idle;
+  logic packer_en, packer_idle;
+
+  veil_repeater u_packer_en (
+      .clk_i,
+      .data_i(en_i),
+      .data_o(packer_en)
+  );
 
   always_ff @(posedge clk_i) begin
     if (en_i) begin
@@ -332,12 +349,12 @@ module veil_unloader
 
   veil_packer #(
       .W     (W),
-      .Margin(AtPacker)
+      .Margin(AtPacker + 1)
   ) u_packer (
       .clk_i,
       .run_i,
       .wipe_i,
-      .en_i,
+      .en_i   (packer_en),
       .valid_i(valid),
       .last_i (last),
       .bits_i (bits_q),
