@@ -1,4 +1,4 @@
-import { mkdir, rm } from "node:fs/promises";
+import { appendFile, mkdir, rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import type { ConfigurationName } from "../../rtl/design.ts";
 import {
@@ -17,7 +17,7 @@ import type { BuildStep } from "./step.ts";
 const CONFIGURATION: ConfigurationName = "video-duplex";
 const WORK = join(ROOT, "target/rtl/wasm");
 const OUTPUT = "dist/rtl-wasm";
-export const RTL_MODULE = join(ROOT, OUTPUT, "accelerator.wasm");
+const RTL_MODULE = join(ROOT, OUTPUT, "accelerator.wasm");
 
 /** The module is loaded with no JavaScript glue. */
 const LINK = ["--no-entry", "-sSTANDALONE_WASM", "-sALLOW_MEMORY_GROWTH", "-sSTACK_SIZE=1MB"];
@@ -48,3 +48,10 @@ export const rtlStep: BuildStep = {
     await run("em++", ["-O2", "-Wno-version-check", ...LINK, ...objects, "-o", RTL_MODULE], env);
   },
 };
+
+/** If not, it leaves an empty file in the module's place, since bundlers look for one. */
+export async function rtlWasBuilt(): Promise<boolean> {
+  await mkdir(join(ROOT, OUTPUT), { recursive: true });
+  await appendFile(RTL_MODULE, "");
+  return (await stat(RTL_MODULE)).size > 0;
+}

@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
 import { nodeStep } from "../build/node.ts";
 import { pageStep } from "../build/page.ts";
-import { RTL_MODULE, rtlStep } from "../build/rtl.ts";
+import { rtlStep, rtlWasBuilt } from "../build/rtl.ts";
 import { runIfStale } from "../build/step.ts";
 import { wasmStep } from "../build/wasm.ts";
 import { ROOT } from "../root.ts";
@@ -16,5 +15,6 @@ export async function build(names: string[] = []): Promise<void> {
 
 /** The same, but the `rtl` step, whose tools are large, runs only once it has been asked for. */
 export async function buildEssentials(): Promise<void> {
-  await build(Object.keys(STEPS).filter((name) => name !== "rtl" || existsSync(RTL_MODULE)));
+  const withRtl = await rtlWasBuilt();
+  await build(Object.keys(STEPS).filter((name) => name !== "rtl" || withRtl));
 }

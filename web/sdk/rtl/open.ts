@@ -8,7 +8,7 @@ export async function openBoard(): Promise<Board> {
   } catch (cause) {
     throw new VeilcastError(
       "no-rtl",
-      "The rtl backend did not load. `npm start` leaves it out until `npm run build` has made it.",
+      'The rtl backend did not load. Compile it with "npm run build", and then reload or run again.',
       { cause },
     );
   }
