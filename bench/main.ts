@@ -6,6 +6,7 @@ import { client } from "./client.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { paper } from "./paper.ts";
+import { rtl } from "./rtl.ts";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   client,
@@ -14,6 +15,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   live,
   boot,
   accuracy,
+  rtl,
 };
 
 const asked = process.argv.slice(2);

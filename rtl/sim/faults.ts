@@ -17,8 +17,8 @@ export const FAULTS: Record<string, Fault> = {
   // One entry of one ROM has its lowest bit flipped.
   "wrong-twiddle": {
     file: "transform/veil_twiddles.sv",
-    sound: "assign high_rom[i] = Entry;",
-    faulty: "assign high_rom[i] = Entry ^ K'(i == 5);",
+    sound: "initial high_rom[i] = Entry;",
+    faulty: "initial high_rom[i] = Entry ^ K'(i == 5);",
   },
   // A sum from q up to 2^K stays as it is, which on `video` is one in 4,096.
   "missed-reduction": {

@@ -74,7 +74,15 @@ module veilcast
   endfunction
 
   // Twice what a sweep of the deepest RAM takes, so that the pipelines then drain what it wrote.
-  localparam int FewestLanes = lanes_of(0) < lanes_of(Decryptor) ? lanes_of(0) : lanes_of(Decryptor);
+  localparam int FewestLanes = lanes_of(
+      0
+  ) < lanes_of(
+      Decryptor
+  ) ? lanes_of(
+      0
+  ) : lanes_of(
+      Decryptor
+  );
   localparam int WipeCycles = 2 ** LogN / FewestLanes > 1024 ? 2 ** LogN / FewestLanes : 1024;
 
   localparam logic [63:0] RootOfMinusOne = twiddle(1, Root, LogN, PrimeBits);
@@ -82,7 +90,11 @@ module veilcast
   if (!(PrimeBits inside {[24 : 62]})) begin : g_bad_prime
     $error("PrimeBits must be 24 to 62.");
   end
-  if (mod_product(RootOfMinusOne, RootOfMinusOne, PrimeBits) != prime(PrimeBits) - 1) begin : g_bad_root
+  if (mod_product(
+          RootOfMinusOne, RootOfMinusOne, PrimeBits
+      ) != prime(
+          PrimeBits
+      ) - 1) begin : g_bad_root
     $error("Root must be a primitive 2N-th root of unity.");
   end
   if (!(Buffers inside {2, 3})) begin : g_bad_buffers
@@ -131,7 +143,7 @@ module veilcast
   table_write_t table_write;
 
   logic [Units-1:0] busy, decrypting, bad_residue, early_tready, late_tready, tvalid;
-  key_e keys[Units];
+  key_e  keys [Units];
   beat_t beats[Units];
 
   veil_registers #(
@@ -225,9 +237,9 @@ module veilcast
   assign m_axis_plain_tvalid = tvalid[Decryptor] && decrypting[Decryptor];
 
   // An idle stream shows zeros. A shared unit's results must never be on the ciphertext's wires.
-  assign {m_axis_cipher_tlast, m_axis_cipher_tkeep, m_axis_cipher_tdata} =
-      m_axis_cipher_tvalid ? beats[0] : '0;
-  assign {m_axis_plain_tlast, m_axis_plain_tkeep, m_axis_plain_tdata} =
-      m_axis_plain_tvalid ? beats[Decryptor] : '0;
+  assign {m_axis_cipher_tlast, m_axis_cipher_tkeep, m_axis_cipher_tdata} = m_axis_cipher_tvalid ?
+      beats[0] : '0;
+  assign {m_axis_plain_tlast, m_axis_plain_tkeep, m_axis_plain_tdata} = m_axis_plain_tvalid ?
+      beats[Decryptor] : '0;
 
 endmodule

@@ -17,7 +17,9 @@ module arithmetic_bench
   logic [K-1:0] a, b, w, any_a, any_b, product, residue, x, y;
   logic [W-1:0] turn_in, turn_out;
 
-  veil_mod_multiplier #(.K(K)) u_multiplier (
+  veil_mod_multiplier #(
+      .K(K)
+  ) u_multiplier (
       .clk_i,
       .en_i     (1'b1),
       .a_i      (any_a),
@@ -25,7 +27,9 @@ module arithmetic_bench
       .product_o(product)
   );
 
-  veil_scaler #(.K(K)) u_to_residue (
+  veil_scaler #(
+      .K(K)
+  ) u_to_residue (
       .clk_i,
       .en_i   (1'b1),
       .value_i(turn_in),
@@ -42,7 +46,9 @@ module arithmetic_bench
       .value_o(turn_out)
   );
 
-  veil_butterfly #(.K(K)) u_butterfly (
+  veil_butterfly #(
+      .K(K)
+  ) u_butterfly (
       .clk_i,
       .en_i   (1'b1),
       .phase_i(phase),

@@ -39,7 +39,9 @@ package bench_pkg;
   function automatic word_t awkward_below(word_t bound);
     /*verilator no_inline_task*/
     word_t nudge = word_t'($urandom_range(3));
-    case ($urandom_range(5))
+    case ($urandom_range(
+        5
+    ))
       0: return nudge;
       1: return bound - 1 - nudge;
       2: return ((64'd1 << $urandom_range(63)) - nudge) % bound;
@@ -76,7 +78,9 @@ package bench_pkg;
   function automatic word_t stream_word(logic [255:0] seed, byte purpose, shortint attempt,
                                         word_t index, int bits, int position);
     /*verilator no_inline_task*/
-    logic [575:0] block = 576'(chacha20(seed, {index, attempt, 8'd1, purpose}, position * bits / 512));
+    logic [575:0] block = 576'(chacha20(
+        seed, {index, attempt, 8'd1, purpose}, position * bits / 512
+    ));
     return block[position*bits%512+:64] & ~({64{1'b1}} << bits);
   endfunction
 

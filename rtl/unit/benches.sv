@@ -24,27 +24,49 @@ module benches;
 
   logic clk[Count], done[Count];
 
-  arithmetic_bench #(.K(30)) u_arithmetic_30 (
+  arithmetic_bench #(
+      .K(30)
+  ) u_arithmetic_30 (
       .clk_i (clk[0]),
       .done_o(done[0])
   );
-  arithmetic_bench #(.K(60)) u_arithmetic_60 (
+  arithmetic_bench #(
+      .K(60)
+  ) u_arithmetic_60 (
       .clk_i (clk[1]),
       .done_o(done[1])
   );
-  transform_bench #(.LogN(9), .K(30), .Root(VideoRoot), .Lanes(4)) u_transform_30 (
+  transform_bench #(
+      .LogN(9),
+      .K(30),
+      .Root(VideoRoot),
+      .Lanes(4)
+  ) u_transform_30 (
       .clk_i (clk[2]),
       .done_o(done[2])
   );
-  transform_bench #(.LogN(8), .K(60), .Root(DeepRoot), .Lanes(2)) u_transform_60 (
+  transform_bench #(
+      .LogN(8),
+      .K(60),
+      .Root(DeepRoot),
+      .Lanes(2)
+  ) u_transform_60 (
       .clk_i (clk[3]),
       .done_o(done[3])
   );
-  draws_bench #(.LogN(8), .K(20), .Deepest(3)) u_draws_32 (
+  draws_bench #(
+      .LogN(8),
+      .K(20),
+      .Deepest(3)
+  ) u_draws_32 (
       .clk_i (clk[4]),
       .done_o(done[4])
   );
-  draws_bench #(.LogN(13), .K(31), .Deepest(1)) u_draws_64 (
+  draws_bench #(
+      .LogN(13),
+      .K(31),
+      .Deepest(1)
+  ) u_draws_64 (
       .clk_i (clk[5]),
       .done_o(done[5])
   );
@@ -56,11 +78,15 @@ module benches;
       .clk_i (clk[7]),
       .done_o(done[7])
   );
-  packing_bench #(.W(32)) u_packing_32 (
+  packing_bench #(
+      .W(32)
+  ) u_packing_32 (
       .clk_i (clk[8]),
       .done_o(done[8])
   );
-  packing_bench #(.W(64)) u_packing_64 (
+  packing_bench #(
+      .W(64)
+  ) u_packing_64 (
       .clk_i (clk[9]),
       .done_o(done[9])
   );

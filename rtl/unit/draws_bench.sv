@@ -6,7 +6,7 @@ module draws_bench
 #(
     parameter int LogN    = 8,
     parameter int K       = 20,
-    parameter int Deepest = 3   // the attempt that some residue must reach
+    parameter int Deepest = 3    // the attempt that some residue must reach
 ) (
     input  logic clk_i,
     output logic done_o
@@ -18,7 +18,7 @@ module draws_bench
 
   logic run, secret, main, with_public, valid, pop;
   word_t counter, word, taken;
-  seeds_t seeds;
+  seeds_t  seeds;
   shortint deepest;
 
   veil_draws #(

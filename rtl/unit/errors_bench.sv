@@ -16,7 +16,9 @@ module errors_bench
   word_t counter;
   seed_t seed;
 
-  veil_errors #(.LogN(LogN)) u_errors (
+  veil_errors #(
+      .LogN(LogN)
+  ) u_errors (
       .clk_i,
       .run_i    (run),
       .wipe_i   (1'b0),
@@ -33,8 +35,11 @@ module errors_bench
     int polynomial = at / N;
     byte purpose = with_public && polynomial % 2 == 0 ? 11 : 7;
     word_t index = counter + word_t'(int'(with_public ? polynomial / 2 : polynomial));
-    return $countones(stream_word(seed, purpose, 0, index, 32, at % N))
-        + $countones(stream_word(seed, purpose, 1, index, 16, at % N) & 64'h3ff) - 21;
+    return $countones(
+        stream_word(seed, purpose, 0, index, 32, at % N)
+    ) + $countones(
+        stream_word(seed, purpose, 1, index, 16, at % N) & 64'h3ff
+    ) - 21;
   endfunction
 
   initial begin

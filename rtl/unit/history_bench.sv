@@ -14,7 +14,9 @@ module history_bench
   seed_t seed, seeds[Seeds];
   word_t first, counter, spent[Seeds];
 
-  veil_seed_history #(.Entries(Entries)) u_history (
+  veil_seed_history #(
+      .Entries(Entries)
+  ) u_history (
       .clk_i,
       .rst_ni    (rst_n),
       .search_i  (search),
@@ -34,7 +36,8 @@ module history_bench
     {done_o, search, adopt, record, births, refusals} = '0;
     @(negedge clk_i) seed = random_seed();
     // Seeds that differ in a bit or two must still be told apart.
-    foreach (seeds[i]) {seeds[i], spent[i], born[i]} = {seed ^ 256'd1 << 23 * i, 64'd5, -Entries - 1};
+    foreach (seeds[i])
+    {seeds[i], spent[i], born[i]} = {seed ^ 256'd1 << 23 * i, 64'd5, -Entries - 1};
 
     repeat (2000) begin
       automatic logic [3:0] which = 4'($urandom_range(Seeds - 1));

@@ -24,7 +24,9 @@ module packing_bench
 
   assign want = run && room && values_in_q < count;
 
-  veil_unpacker #(.W(W)) u_unpacker (
+  veil_unpacker #(
+      .W(W)
+  ) u_unpacker (
       .clk_i,
       .run_i   (run),
       .wipe_i  (1'b0),

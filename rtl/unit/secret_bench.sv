@@ -12,7 +12,9 @@ module secret_bench
   logic run, main, valid, plus, minus;
   word_t draw;
 
-  veil_secret_sampler #(.LogN(LogN)) u_sampler (
+  veil_secret_sampler #(
+      .LogN(LogN)
+  ) u_sampler (
       .clk_i,
       .run_i  (run),
       .en_i   (1'b1),
@@ -36,7 +38,8 @@ module secret_bench
         logic chosen;
         valid = left != 0 && chance(80);
         draw  = random_word();
-        if (valid && chance(kind == 1 ? 50 : 1)) draw = word_t'((wanted << 64) / left) + draw % 6 - 2;
+        if (valid && chance(kind == 1 ? 50 : 1))
+          draw = word_t'((wanted << 64) / left) + draw % 6 - 2;
         chosen = valid && 128'({draw[63:1], 1'b0}) * left >> 64 < wanted;
         wanted -= 128'(chosen);
         left -= 128'(valid);

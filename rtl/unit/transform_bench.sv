@@ -40,11 +40,13 @@ module transform_bench
       .wipe_i(wipe),
       .read_i('{engine_read, factor_read, peeking}),
       .read_store_i('{target, KeyStore, peeked}),
-      .read_rows_i('{
+      .read_rows_i(
+      '{
           engine_rows,
           {factor_row ^ RowBits'(1), factor_row},
           unpadded ? {peek_row ^ RowBits'(1), peek_row} : pad_rows
-      }),
+      }
+      ),
       .read_data_o(data),
       .write_i(write),
       .write_store_i(target),

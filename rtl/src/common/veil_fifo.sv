@@ -6,15 +6,15 @@ module veil_fifo #(
     parameter int Margin = 0
 ) (
     input  logic             clk_i,
-    input  logic             run_i,   // empties it when low
-    input  logic             wipe_i,  // writes `data_i` over every entry in turn
+    input  logic             run_i,    // empties it when low
+    input  logic             wipe_i,   // writes `data_i` over every entry in turn
     input  logic             push_i,
     input  logic [Width-1:0] data_i,
     output logic             room_o,
     output logic             valid_o,
     output logic [Width-1:0] data_o,
     input  logic             pop_i,
-    output logic             more_o   // there is an entry behind the head
+    output logic             more_o    // there is an entry behind the head
 );
 
   localparam int AddressBits = $clog2(Depth);
@@ -23,7 +23,6 @@ module veil_fifo #(
   logic advance;
 
   assign stored  = write_q - read_q;
-  assign more_o  = write_q != read_q;
   assign advance = more_o && (!valid_o || pop_i);
 
   veil_ram #(
@@ -47,10 +46,12 @@ module veil_fifo #(
       read_q  <= '0;
       valid_o <= 1'b0;
       room_o  <= 1'b0;
+      more_o  <= 1'b0;
     end else begin
       if (advance) read_q <= read_q + 1'b1;
       valid_o <= advance || (valid_o && !pop_i);
       room_o  <= int'(stored) < Depth - Margin - 1;
+      more_o  <= push_i || stored > 1 || (more_o && !advance);
     end
   end
 

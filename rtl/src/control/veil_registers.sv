@@ -157,7 +157,7 @@ module veil_registers
 
   logic [31:0] final_sample_q;
   logic [64:0] next_counter_q;
-  logic [1:0] rounded_q;
+  logic [ 1:0] rounded_q;
   logic unrounded_q, some_samples_q;
 
   always_ff @(posedge clk_i) begin
@@ -202,8 +202,8 @@ module veil_registers
         in_range = some_samples_q && (&rounded_q || unrounded_q);
       end
       default: begin
-        blocked = target_q.key_seed ? busy != '0
-            : busy[0] && (target_q.public_seed || target_q.error_seed || target_q.table_entry);
+        blocked = target_q.key_seed ? busy != '0 :
+            busy[0] && (target_q.public_seed || target_q.error_seed || target_q.table_entry);
       end
     endcase
 
@@ -244,7 +244,7 @@ module veil_registers
   end
 
   assign refused_o = state_q == Refuse;
-  assign answer_o  = apply || refused_o;
+  assign answer_o = apply || refused_o;
 
   // Doing it.
 
@@ -261,7 +261,20 @@ module veil_registers
               encrypt_public: op_q == OpEncryptPublic,
               decrypt: op_q == OpDecrypt
           },
-          key: op_q == OpLoadPublicKey ? KeyPublic : op_q == OpLoadDecryptKey ? lane_key : KeySparse,
+          key:
+          op_q
+          ==
+          OpLoadPublicKey
+          ?
+          KeyPublic
+          :
+          op_q
+          ==
+          OpLoadDecryptKey
+          ?
+          lane_key
+          :
+          KeySparse,
           live: live,
           turns: turns,
           final_sample: final_sample_q,
@@ -273,7 +286,11 @@ module veil_registers
           counter: counter_q
       };
 
-  assign table_write_o = '{valid: apply && target_q.table_entry, index: entry, turn: write_data_i};
+  assign table_write_o = '{
+          valid: apply && target_q.table_entry,
+          index: entry,
+          turn: write_data_i
+      };
 
   always_ff @(posedge clk_i) begin
     if (!rst_ni) begin
@@ -333,7 +350,8 @@ module veil_registers
       for (int i = 0; i < 8; i++) begin
         if (word == 3'(i)) begin
           if (target_q.key_seed) {key_written_q[i], seeds_o.key[i]} <= {1'b1, write_data_i};
-          if (target_q.public_seed) {public_written_q[i], seeds_o.series[i]} <= {1'b1, write_data_i};
+          if (target_q.public_seed)
+            {public_written_q[i], seeds_o.series[i]} <= {1'b1, write_data_i};
           if (target_q.error_seed) {error_written_q[i], seeds_o.error[i]} <= {1'b1, write_data_i};
         end
       end
@@ -349,18 +367,18 @@ module veil_registers
   always_comb begin
     readable_o = (read_address_i & ~12'h03c) == '0;
     unique case (read_address_i & 12'h03c)
-      AtId:            read_data_o = 32'h4c494556;
-      AtBuild:         read_data_o = {5'd0, Duplex, Decrypts, Encrypts, 8'(K), 8'(LogN), 8'(Preset)};
-      AtStatus:        read_data_o = 32'({bad_residue_i, table_fill_q[8], series_q, keys_i, busy});
-      AtError:         read_data_o = 32'(error_q);
-      AtSamples:       read_data_o = samples_q;
-      AtBits:          read_data_o = 32'(bits_q);
-      AtOrigin:        read_data_o = origin_q;
-      AtRange:         read_data_o = range_q;
-      AtFirstLow:      read_data_o = first_q[0];
-      AtFirstHigh:     read_data_o = first_q[1];
-      AtCounterLow:    read_data_o = counter_q[0];
-      AtCounterHigh:   read_data_o = counter_q[1];
+      AtId: read_data_o = 32'h4c494556;
+      AtBuild: read_data_o = {5'd0, Duplex, Decrypts, Encrypts, 8'(K), 8'(LogN), 8'(Preset)};
+      AtStatus: read_data_o = 32'({bad_residue_i, table_fill_q[8], series_q, keys_i, busy});
+      AtError: read_data_o = 32'(error_q);
+      AtSamples: read_data_o = samples_q;
+      AtBits: read_data_o = 32'(bits_q);
+      AtOrigin: read_data_o = origin_q;
+      AtRange: read_data_o = range_q;
+      AtFirstLow: read_data_o = first_q[0];
+      AtFirstHigh: read_data_o = first_q[1];
+      AtCounterLow: read_data_o = counter_q[0];
+      AtCounterHigh: read_data_o = counter_q[1];
       AtEncryptCycles: read_data_o = cycles_q[0];
       AtDecryptCycles: read_data_o = cycles_q[1];
       default: begin
@@ -371,7 +389,8 @@ module veil_registers
   end
 
   counter_only_rises_in_a_series :
-  assert property (@(posedge clk_i) disable iff (!rst_ni)
-      apply && encrypts |=> counter_q > $past(counter_q));
+  assert property (@(posedge clk_i) disable iff (!rst_ni) apply && encrypts |=> counter_q > $past(
+      counter_q
+  ));
 
 endmodule

@@ -73,7 +73,8 @@ module veil_chacha
 
     if (s == 0) begin : g_entrance
       always_ff @(posedge clk_i) begin
-        if (step) for (int i = 0; i < 16; i++) x[i] <= choose_new_q ? entering[i] : g_stage[Steps].x[i];
+        if (step)
+          for (int i = 0; i < 16; i++) x[i] <= choose_new_q ? entering[i] : g_stage[Steps].x[i];
       end
     end else begin : g_step
       localparam int Part = (s - 1) % 4;

@@ -9,17 +9,17 @@ module veil_draws
     parameter int LogN   = 15,
     parameter int K      = 30
 ) (
-    input  logic            clk_i,
-    input  logic            run_i,
-    input  logic            wipe_i,
-    input  logic            secret_i,   // one polynomial: a secret
-    input  logic            main_i,     // the main one, not the sparse
-    input  logic            public_i,   // u and a by turns; with neither, one c1 after another
-    input  logic     [63:0] counter_i,
-    input  seeds_t          seeds_i,
-    output logic            valid_o,
-    output logic     [63:0] word_o,
-    input  logic            pop_i
+    input  logic          clk_i,
+    input  logic          run_i,
+    input  logic          wipe_i,
+    input  logic          secret_i,   // one polynomial: a secret
+    input  logic          main_i,     // the main one, not the sparse
+    input  logic          public_i,   // u and a by turns; with neither, one c1 after another
+    input  logic   [63:0] counter_i,
+    input  seeds_t        seeds_i,
+    output logic          valid_o,
+    output logic   [63:0] word_o,
+    input  logic          pop_i
 );
 
   localparam int W = word_bits(K);
@@ -30,7 +30,7 @@ module veil_draws
 
   // For a cycle before each start, the cipher is emptied and aimed at `position_q`.
   logic aiming_q;
-  logic ephemeral_q, uniform_q, redrawing_q, ends_q, flowing, room;
+  logic ephemeral_q, uniform_q, redrawing_q, ends_q, spent_q, flowing, room;
   logic [63:0] index_q;
   logic [15:0] attempt_q;
   logic [LogN-1:0] position_q, penultimate_q;
@@ -114,8 +114,11 @@ module veil_draws
       wanted_q    <= '1;
       redrawing_q <= 1'b0;
       ends_q      <= 1'b0;
+      spent_q     <= 1'b0;
     end else begin
       aiming_q <= !aiming_q && restart;
+      spent_q  <= accept && ends_q && !ephemeral_q;
+      if (spent_q) index_q <= index_q + 1'b1;
       if (accept) begin
         attempt_q   <= '0;
         wanted_q    <= '1;
@@ -123,7 +126,6 @@ module veil_draws
         ends_q      <= position_q == penultimate_q;
         position_q  <= ends_q ? '0 : position_q + 1'b1;
         if (ends_q) ephemeral_q <= public_i && !ephemeral_q;
-        if (ends_q && !ephemeral_q) index_q <= index_q + 1'b1;
       end else if (flowing && checked_q) begin
         attempt_q   <= attempt_q + 1'b1;
         wanted_q    <= rejected_q;
@@ -142,13 +144,13 @@ module veil_draws
       .clk_i,
       .run_i,
       .wipe_i,
-      .push_i (accept),
-      .data_i (word_q),
-      .room_o (room),
+      .push_i(accept),
+      .data_i(word_q),
+      .room_o(room),
       .valid_o,
-      .data_o (word_o),
+      .data_o(word_o),
       .pop_i,
-      .more_o (unused_more)
+      .more_o(unused_more)
   );
 
 endmodule

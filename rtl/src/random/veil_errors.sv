@@ -126,7 +126,7 @@ module veil_errors
   end
 
   logic [2:0][13:0] bits_q;
-  logic [2:0][3:0] ones_q;
+  logic [2:0][ 3:0] ones_q;
 
   always_ff @(posedge clk_i) begin
     if (en_i) begin

@@ -63,12 +63,12 @@ module veil_packer
           data: (64'(turn_i) << 64 - W) & ~({64{1'b1}} >> bits_i)
       };
 
-      coarse_q      <= masked_q;
+      coarse_q <= masked_q;
       coarse_q.data <= rotate(masked_q.data, {masked_q.ending[5:3], 3'd0});
 
-      placed_q      <= coarse_q;
+      placed_q <= coarse_q;
       placed_q.data <= rotate(coarse_q.data, {3'd0, coarse_q.ending[2:0]});
-      spilt_q       <= coarse_q.full ? ~({64{1'b1}} << coarse_q.ending) : '0;
+      spilt_q <= coarse_q.full ? ~({64{1'b1}} << coarse_q.ending) : '0;
       for (int i = 0; i < 8; i++) keep_q[i] <= coarse_q.ending > 6'(8 * i);
 
       tail_keep_q <= keep_q;
@@ -116,12 +116,15 @@ module veil_packer
   );
 
   assign tvalid_o = queued && run_i;
-  assign idle_o = !(masked_q.valid || coarse_q.valid || placed_q.valid || tail_q || push_q || more || queued);
+  assign idle_o =
+      !(masked_q.valid || coarse_q.valid || placed_q.valid || tail_q || push_q || more || queued);
 
   tail_has_its_cycle :
   assert property (@(posedge clk_i) run_i && tail_q |-> !placed_q.valid);
   beat_holds_until_taken :
-  assert property (@(posedge clk_i) disable iff (!run_i)
-      tvalid_o && !tready_i |=> tvalid_o && $stable(beat_o));
+  assert
+      property (@(posedge clk_i) disable iff (!run_i) tvalid_o && !tready_i |=> tvalid_o && $stable(
+      beat_o
+  ));
 
 endmodule

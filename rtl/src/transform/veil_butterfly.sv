@@ -26,7 +26,9 @@ module veil_butterfly
   assign {inverse, forward} = phase_i;
   assign term = forward ? product : '0;
 
-  veil_mod_adder #(.K(K)) u_sum (
+  veil_mod_adder #(
+      .K(K)
+  ) u_sum (
       .clk_i,
       .en_i,
       .subtract_i(1'b0),
@@ -35,7 +37,9 @@ module veil_butterfly
       .result_o  (sum)
   );
 
-  veil_mod_adder #(.K(K)) u_difference (
+  veil_mod_adder #(
+      .K(K)
+  ) u_difference (
       .clk_i,
       .en_i,
       .subtract_i(1'b1),
@@ -44,7 +48,9 @@ module veil_butterfly
       .result_o  (difference)
   );
 
-  veil_mod_multiplier #(.K(K)) u_multiplier (
+  veil_mod_multiplier #(
+      .K(K)
+  ) u_multiplier (
       .clk_i,
       .en_i,
       .a_i      (difference),
@@ -62,7 +68,9 @@ module veil_butterfly
       .data_o(upper)
   );
 
-  veil_mod_adder #(.K(K)) u_x (
+  veil_mod_adder #(
+      .K(K)
+  ) u_x (
       .clk_i,
       .en_i,
       .subtract_i(1'b0),
@@ -71,7 +79,9 @@ module veil_butterfly
       .result_o  (x_o)
   );
 
-  veil_mod_adder #(.K(K)) u_y (
+  veil_mod_adder #(
+      .K(K)
+  ) u_y (
       .clk_i,
       .en_i,
       .subtract_i(1'b1),

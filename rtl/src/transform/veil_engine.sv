@@ -21,11 +21,11 @@ module veil_engine
     input  phase_e phase_i,  // holds from `start_i` to `done_o`
     output logic   done_o,
 
-    output logic                         read_o,
+    output logic                            read_o,
     output logic [        1:0][RowBits-1:0] read_rows_o,
     input  logic [2*Lanes-1:0][      K-1:0] read_data_i,
 
-    output logic                    factor_read_o,
+    output logic                      factor_read_o,
     output logic [RowBits-1:0]        factor_row_o,
     input  logic [  Lanes-1:0][K-1:0] factor_i,
 
@@ -54,7 +54,7 @@ module veil_engine
   } step_t;
 
   logic en_q, active_q, busy_q;
-  logic forward, multiply, inverse;
+  logic forward, inverse, multiply_q;
   phase_e phase_q;
 
   // In stage s, the low LogN − 1 − s bits of `stride_q` are set: it is the stride less one.
@@ -65,12 +65,11 @@ module veil_engine
   logic pass_ends, last;
 
   assign {inverse, forward} = phase_q;
-  assign multiply = phase_q == PhaseMultiply;
 
-  assign pair      = count_q[PairBits-1:0];
-  assign below     = stride_q[LogN-2:LaneBits];
-  assign pass_ends = &pair && (count_q[PairBits] || !multiply);
-  assign last      = pass_ends && (multiply || (forward ? !stride_q[0] : stride_q[LogN-3]));
+  assign pair = count_q[PairBits-1:0];
+  assign below = stride_q[LogN-2:LaneBits];
+  assign pass_ends = &pair && (count_q[PairBits] || !multiply_q);
+  assign last = pass_ends && (multiply_q || (forward ? !stride_q[0] : stride_q[LogN-3]));
 
   always_ff @(posedge clk_i) begin
     if (!run_i) begin
@@ -84,6 +83,7 @@ module veil_engine
 
     if (start_i || !run_i) begin
       phase_q       <= phase_i;
+      multiply_q    <= phase_i == PhaseMultiply;
       count_q       <= '0;
       stride_q      <= phase_i == PhaseForward ? '1 : '0;
       stride_bits_q <= phase_i == PhaseForward ? $bits(stride_bits_q)'(LogN - 1) : '0;
@@ -108,12 +108,12 @@ module veil_engine
     if (en_q) begin
       step_q.valid    <= active_q;
       step_q.last     <= active_q && last;
-      step_q.shuffled <= !multiply && !below[0];
-      step_q.rows[0]  <= multiply ? count_q ^ RowBits'(1) : upper_row;
-      step_q.rows[1]  <= multiply ? count_q : upper_row | ({below, 1'b1} ^ {1'b0, below});
+      step_q.shuffled <= !multiply_q && !below[0];
+      step_q.rows[0]  <= multiply_q ? count_q ^ RowBits'(1) : upper_row;
+      step_q.rows[1]  <= multiply_q ? count_q : upper_row | ({below, 1'b1} ^ {1'b0, below});
 
       // A twiddle's inverse is minus the one as far from the other end of its stage.
-      base_q <= {1'b1, inverse ? ~pair : pair, LaneBits'(0)} >> stride_bits_q;
+      base_q          <= {1'b1, inverse ? ~pair : pair, LaneBits'(0)} >> stride_bits_q;
       for (int i = 0; i < LaneBits; i++) spread_q[i] <= !stride_q[LaneBits-1-i];
     end
   end
@@ -160,9 +160,9 @@ module veil_engine
 
   assign read_o        = at_read.valid;
   assign read_rows_o   = at_read.rows;
-  assign factor_read_o = at_factor.valid && multiply;
+  assign factor_read_o = at_factor.valid && multiply_q;
   assign factor_row_o  = at_factor.rows[1];
-  assign write_o       = {at_write.valid, at_write.valid && !multiply};
+  assign write_o       = {at_write.valid, at_write.valid && !multiply_q};
   assign write_rows_o  = at_write.rows;
   assign done_o        = at_write.last;
 
@@ -188,7 +188,9 @@ module veil_engine
     logic en, unshuffle;
     logic [1:0] phase;
 
-    veil_repeater #(.Width(4)) u_control (
+    veil_repeater #(
+        .Width(4)
+    ) u_control (
         .clk_i,
         .data_i({en_q, inverse && at_data.shuffled, phase_q}),
         .data_o({en, unshuffle, phase})
@@ -202,7 +204,9 @@ module veil_engine
       end
     end
 
-    veil_butterfly #(.K(K)) u_butterfly (
+    veil_butterfly #(
+        .K(K)
+    ) u_butterfly (
         .clk_i,
         .en_i   (en),
         .phase_i(phase_e'(phase)),
@@ -223,8 +227,11 @@ module veil_engine
 
   for (genvar i = 0; i < Lanes; i++) begin : g_reduced
     results_are_reduced :
-    assert property (@(posedge clk_i) run_i && write_o[0]
-        |=> results[i] < K'(prime(K)) && results[Lanes+i] < K'(prime(K)));
+    assert property (@(posedge clk_i) run_i && write_o[0] |=> results[i] < K'(prime(
+        K
+    )) && results[Lanes+i] < K'(prime(
+        K
+    )));
   end
 
   starts_when_idle :

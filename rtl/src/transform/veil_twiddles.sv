@@ -25,12 +25,12 @@ module veil_twiddles
 
   for (genvar i = 0; i < $size(high_rom); i++) begin : g_high
     localparam logic [K-1:0] Entry = K'(twiddle(i << LowBits, Root, LogN, K));
-    assign high_rom[i] = Entry;
+    initial high_rom[i] = Entry;
   end
 
   for (genvar i = 0; i < $size(low_rom); i++) begin : g_low
     localparam logic [K-1:0] Entry = K'(twiddle(i, Root, LogN, K));
-    assign low_rom[i] = Entry;
+    initial low_rom[i] = Entry;
     if (i < Lanes) begin : g_lane
       assign lane_rom[i] = Entry;
     end
@@ -46,7 +46,9 @@ module veil_twiddles
     end
   end
 
-  veil_mod_multiplier #(.K(K)) u_base (
+  veil_mod_multiplier #(
+      .K(K)
+  ) u_base (
       .clk_i,
       .en_i,
       .a_i      (high_q),
@@ -86,7 +88,9 @@ module veil_twiddles
 
     always_ff @(posedge clk_i) if (en) step_q <= lane_rom[LaneBits'(i)&spread];
 
-    veil_mod_multiplier #(.K(K)) u_multiplier (
+    veil_mod_multiplier #(
+        .K(K)
+    ) u_multiplier (
         .clk_i,
         .en_i     (en),
         .a_i      (base),

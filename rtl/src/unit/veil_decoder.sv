@@ -1,11 +1,11 @@
 // A result's byte: low + ⌊span·turn⌋, clamped to 0..255, in DecoderLatency cycles.
 module veil_decoder (
-    input  logic             clk_i,
-    input  logic             en_i,
-    input  logic [15:0]      span_i,
-    input  logic [15:0]      low_i,
-    input  logic [1:0][15:0] turn_i,
-    output logic [ 7:0]      byte_o
+    input  logic              clk_i,
+    input  logic              en_i,
+    input  logic [15:0]       span_i,
+    input  logic [15:0]       low_i,
+    input  logic [ 1:0][15:0] turn_i,
+    output logic [ 7:0]       byte_o
 );
 
   logic [1:0][31:0] partials_q;

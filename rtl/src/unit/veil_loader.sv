@@ -14,16 +14,16 @@ module veil_loader
     parameter  int Lanes   = 8,
     localparam int RowBits = LogN - $clog2(Lanes)
 ) (
-    input logic             clk_i,
-    input logic             run_i,
-    input logic             wipe_i,
-    input logic             en_i,
-    input job_t             job_i,
-    input logic             main_i,
-    input logic [31-LogN:0] final_ciphertext_i,
-    input logic [      5:0] bits_i,
-    input logic [     63:0] counter_i,
-    input seeds_t           seeds_i,
+    input logic               clk_i,
+    input logic               run_i,
+    input logic               wipe_i,
+    input logic               en_i,
+    input job_t               job_i,
+    input logic               main_i,
+    input logic   [31-LogN:0] final_ciphertext_i,
+    input logic   [      5:0] bits_i,
+    input logic   [     63:0] counter_i,
+    input seeds_t             seeds_i,
 
     input  logic        tvalid_i,
     output logic        tready_o,
@@ -35,7 +35,7 @@ module veil_loader
     output logic   claim_o,
     output logic   filled_o,      // `load_store_o` is whole
 
-    output logic                    key_read_o,
+    output logic                      key_read_o,
     output logic [RowBits-1:0]        key_row_o,
     input  logic [  Lanes-1:0][K-1:0] key_i,
 
@@ -65,16 +65,16 @@ module veil_loader
     logic [LogN-1:0] index;
   } step_t;
 
-  logic streamed_q, drawing_q, open_q, more_q, ephemeral_q, ends_q, take;
+  logic streamed_q, drawing_q, open_q, more_q, ephemeral_q, ends_q, spent_q, take;
   logic stream_ready, draw_valid, pop;
   logic [31-LogN:0] left_q;
   logic [LogN-1:0] index_q, stride;
   logic [63:0] draw;
   store_t store_q;
 
-  assign take     = open_q && (streamed_q ? stream_ready : draw_valid);
-  assign claim_o  = more_q && free_i && (!open_q || (take && ends_q));
-  assign stride   = ephemeral_q ? LogN'(Lanes) : LogN'(1);
+  assign take    = open_q && (streamed_q ? stream_ready : draw_valid);
+  assign claim_o = more_q && free_i && (!open_q || (take && ends_q));
+  assign stride  = ephemeral_q ? LogN'(Lanes) : LogN'(1);
 
   always_comb begin
     if (ephemeral_q) pop = &(index_q[4:0] | 5'(Lanes - 1));
@@ -89,6 +89,7 @@ module veil_loader
       more_q      <= 1'b1;
       ephemeral_q <= 1'b0;
       ends_q      <= 1'b0;
+      spent_q     <= 1'b0;
       left_q      <= job_i.load_secret || job_i.load_public ? '0 : final_ciphertext_i;
       index_q     <= '0;
       store_q     <= KeyStore;
@@ -102,10 +103,12 @@ module veil_loader
         open_q      <= 1'b1;
         store_q     <= free_store_i;
         ephemeral_q <= job_i.encrypt_public && !ephemeral_q;
-        if (!job_i.encrypt_public || ephemeral_q) begin
-          left_q <= left_q - 1'b1;
-          more_q <= left_q != '0;
-        end
+      end
+      // A ciphertext's last buffer has been claimed.
+      spent_q <= claim_o && (!job_i.encrypt_public || ephemeral_q);
+      if (spent_q) begin
+        left_q <= left_q - 1'b1;
+        more_q <= left_q != '0;
       end
     end
   end
@@ -113,7 +116,9 @@ module veil_loader
   logic [W-1:0] turn;
   logic [K-1:0] expanded, residue;
 
-  veil_unpacker #(.W(W)) u_unpacker (
+  veil_unpacker #(
+      .W(W)
+  ) u_unpacker (
       .clk_i,
       .run_i,
       .wipe_i,
@@ -127,7 +132,9 @@ module veil_loader
       .turn_o (turn)
   );
 
-  veil_scaler #(.K(K)) u_expand (
+  veil_scaler #(
+      .K(K)
+  ) u_expand (
       .clk_i,
       .en_i,
       .value_i(turn),
@@ -165,7 +172,9 @@ module veil_loader
     end
   end
 
-  veil_secret_sampler #(.LogN(LogN)) u_secret (
+  veil_secret_sampler #(
+      .LogN(LogN)
+  ) u_secret (
       .clk_i,
       .run_i,
       .en_i,
@@ -224,7 +233,9 @@ module veil_loader
     bad_residue_o <= job_i.load_public && at_operands.valid && residue >= Q;
   end
 
-  veil_mod_multiplier #(.K(K)) u_multiplier (
+  veil_mod_multiplier #(
+      .K(K)
+  ) u_multiplier (
       .clk_i,
       .en_i,
       .a_i      (value_q),
@@ -252,10 +263,10 @@ module veil_loader
       .data_o(pairs)
   );
 
-  assign load_o       = at_product.valid && (at_product.whole_row || &at_product.index[LaneBits-1:0]);
+  assign load_o = at_product.valid && (at_product.whole_row || &at_product.index[LaneBits-1:0]);
   assign load_store_o = at_product.store;
-  assign load_row_o   = at_product.index[LogN-1:LaneBits];
-  assign filled_o     = load_o && &load_row_o;
+  assign load_row_o = at_product.index[LogN-1:LaneBits];
+  assign filled_o = load_o && &load_row_o;
 
   always_ff @(posedge clk_i) begin
     if (wipe_i) load_data_o <= '0;

@@ -9,12 +9,12 @@ module veil_pad_reader
     parameter  int          Lanes   = 8,
     localparam int          RowBits = LogN - $clog2(Lanes)
 ) (
-    input  logic                           clk_i,
-    input  logic                           en_i,
-    input  logic [LogN-1:0]                coefficient_i,
-    output logic [     1:0][RowBits-1:0]   rows_o,
-    input  logic [     1:0][Lanes-1:0][K-1:0] data_i,
-    output logic [   K-1:0]                pad_o
+    input  logic                                clk_i,
+    input  logic                                en_i,
+    input  logic [LogN-1:0]                     coefficient_i,
+    output logic [     1:0][RowBits-1:0]        rows_o,
+    input  logic [     1:0][  Lanes-1:0][K-1:0] data_i,
+    output logic [   K-1:0]                     pad_o
 );
 
   localparam int LaneBits = $clog2(Lanes);
@@ -36,14 +36,18 @@ module veil_pad_reader
       .data_o(lane)
   );
 
-  veil_delay #(.Cycles(pad_latency(K) - 1)) u_half (
+  veil_delay #(
+      .Cycles(pad_latency(K) - 1)
+  ) u_half (
       .clk_i,
       .en_i,
       .data_i(coefficient_i[LogN-1]),
       .data_o(second_half)
   );
 
-  veil_butterfly #(.K(K)) u_butterfly (
+  veil_butterfly #(
+      .K(K)
+  ) u_butterfly (
       .clk_i,
       .en_i,
       .phase_i(PhaseInverse),

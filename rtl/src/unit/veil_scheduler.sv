@@ -106,7 +106,9 @@ module veil_scheduler
   // Neither queue can fill: there are only so many buffers.
   logic [1:0] unused_room, unused_more;
 
-  veil_fifo #(.Width($bits(store_t))) u_filled (
+  veil_fifo #(
+      .Width($bits(store_t))
+  ) u_filled (
       .clk_i,
       .run_i,
       .wipe_i (1'b0),
@@ -119,7 +121,9 @@ module veil_scheduler
       .more_o (unused_more[0])
   );
 
-  veil_fifo #(.Width($bits(store_t))) u_pads (
+  veil_fifo #(
+      .Width($bits(store_t))
+  ) u_pads (
       .clk_i,
       .run_i,
       .wipe_i (1'b0),

@@ -15,7 +15,7 @@ module veil_stores
 ) (
     input logic clk_i,
     input logic run_i,
-    input logic wipe_i,  // writes `load_data_i` over every row in turn
+    input logic wipe_i, // writes `load_data_i` over every row in turn
 
     // Data follows in StoreLatency cycles.
     input  logic                      read_i      [Readers],
@@ -47,7 +47,7 @@ module veil_stores
   address_t sweep_q;
   logic [1:0] write_halves_q;
   logic writing_q, crossed_q;
-  store_t write_store_q;
+  store_t   write_store_q;
   address_t write_addresses_q[2];
 
   always_ff @(posedge clk_i) begin
@@ -133,7 +133,7 @@ module veil_stores
     } route_t;
 
     route_t route;
-    row_t halves[2];
+    row_t   halves[2];
 
     veil_delay #(
         .Width ($bits(route_t)),
@@ -148,7 +148,8 @@ module veil_stores
     assign halves = fetched_q[route.store];
 
     always_ff @(posedge clk_i) begin
-      if (route.valid) read_data_o[r] <= route.crossed ? {halves[0], halves[1]} : {halves[1], halves[0]};
+      if (route.valid)
+        read_data_o[r] <= route.crossed ? {halves[0], halves[1]} : {halves[1], halves[0]};
     end
 
     rows_in_both_halves :

@@ -18,14 +18,14 @@ module veil_unit
     input logic rst_ni,
     input logic wipe_i,
 
-    input  logic                start_i,
-    input  command_t            command_i,
-    input  seeds_t              seeds_i,
-    input  table_write_t        table_write_i,
-    output logic                busy_o,
-    output logic                decrypting_o,
-    output key_e                key_o,
-    output logic                bad_residue_o,
+    input  logic         start_i,
+    input  command_t     command_i,
+    input  seeds_t       seeds_i,
+    input  table_write_t table_write_i,
+    output logic         busy_o,
+    output logic         decrypting_o,
+    output key_e         key_o,
+    output logic         bad_residue_o,
 
     // To the loader: a public key, or c1.
     input  logic        early_tvalid_i,
@@ -82,10 +82,16 @@ module veil_unit
     wipe_q <= wipe_i;
   end
 
-  veil_repeater #(.Width(2)) u_en (
+  veil_repeater u_loader_en (
       .clk_i,
-      .data_i({2{wipe_i || busy_o}}),
-      .data_o({loader_en, unloader_en})
+      .data_i(wipe_i || busy_o),
+      .data_o(loader_en)
+  );
+
+  veil_repeater u_unloader_en (
+      .clk_i,
+      .data_i(wipe_i || busy_o),
+      .data_o(unloader_en)
   );
 
   typedef enum int {
@@ -149,7 +155,9 @@ module veil_unit
       .load_data_i  (load_data)
   );
 
-  veil_scheduler #(.Buffers(Buffers)) u_scheduler (
+  veil_scheduler #(
+      .Buffers(Buffers)
+  ) u_scheduler (
       .clk_i,
       .run_i         (run_q),
       .job_i         (command_q.job),

@@ -65,10 +65,10 @@ module veil_unloader
   logic [31:0] left_q;
   logic [LogN-1:0] index_q, reversed, coefficient_q;
 
-  assign want      = run_i && more_q && pad_valid_i && supplied_q;
-  assign take      = want && (c1_q || input_ready);
-  assign ends      = top_q || (final_q && !c1_q);
-  assign release_o = take && ends;
+  assign want             = run_i && more_q && pad_valid_i && supplied_q;
+  assign take             = want && (c1_q || input_ready);
+  assign ends             = top_q || (final_q && !c1_q);
+  assign release_o        = take && ends;
 
   // The boot lane's order reverses all bits but the top one.
   assign reversed[LogN-1] = index_q[LogN-1];
@@ -102,21 +102,27 @@ module veil_unloader
 
   logic sampled, rounding_c1, packing_c1, valid, last, finishing, finished_q;
 
-  veil_delay #(.Cycles(AtSample - 1)) u_sampled (
+  veil_delay #(
+      .Cycles(AtSample - 1)
+  ) u_sampled (
       .clk_i,
       .en_i,
       .data_i(encrypting && !c1_q),
       .data_o(sampled)
   );
 
-  veil_delay #(.Cycles(AtTurn - 1)) u_rounding_c1 (
+  veil_delay #(
+      .Cycles(AtTurn - 1)
+  ) u_rounding_c1 (
       .clk_i,
       .en_i,
       .data_i(c1_q),
       .data_o(rounding_c1)
   );
 
-  veil_delay #(.Cycles(AtPacker - AtTurn)) u_packing_c1 (
+  veil_delay #(
+      .Cycles(AtPacker - AtTurn)
+  ) u_packing_c1 (
       .clk_i,
       .en_i,
       .data_i(rounding_c1),
@@ -139,7 +145,9 @@ module veil_unloader
   logic [31:0] looked_up, raw_q;
   logic [K-1:0] residue;
 
-  veil_unpacker #(.W(W)) u_unpacker (
+  veil_unpacker #(
+      .W(W)
+  ) u_unpacker (
       .clk_i,
       .run_i,
       .wipe_i,
@@ -183,7 +191,9 @@ module veil_unloader
     end
   end
 
-  veil_scaler #(.K(K)) u_to_residue (
+  veil_scaler #(
+      .K(K)
+  ) u_to_residue (
       .clk_i,
       .en_i,
       .value_i(sample_q),
@@ -238,7 +248,9 @@ module veil_unloader
     if (en_i) error_q <= encrypting ? K'(error) + (error < 0 ? K'(prime(K)) : '0) : '0;
   end
 
-  veil_mod_adder #(.K(K)) u_add_error (
+  veil_mod_adder #(
+      .K(K)
+  ) u_add_error (
       .clk_i,
       .en_i,
       .subtract_i(1'b0),
@@ -273,7 +285,9 @@ module veil_unloader
       .pad_o        (pad)
   );
 
-  veil_mod_adder #(.K(K)) u_add_pad (
+  veil_mod_adder #(
+      .K(K)
+  ) u_add_pad (
       .clk_i,
       .en_i,
       .subtract_i(job.encrypt),
