@@ -6,6 +6,7 @@ import { connectForTest, startServer } from "../../../server/testing/harness.ts"
 import { KEY_SEED } from "../../../server/testing/known-key.ts";
 import { expectAgreement, expectPromiseKept } from "../../../server/testing/promises.ts";
 import { stream } from "../../../server/testing/reference.ts";
+import { startRelay } from "../../../server/testing/relay.ts";
 import * as module from "./module.ts";
 
 const halved = (frame) => frame.convolve([[0.25, 0.25]]);
@@ -23,12 +24,12 @@ afterEach(() => vi.restoreAllMocks());
 /** Gives every key the known seed, and each connection the same run of other seeds. */
 function replayDraws() {
   const draws = [];
-  const generator = vi.spyOn(crypto, "getRandomValues").mockImplementation((bytes) => {
+  vi.spyOn(crypto, "getRandomValues").mockImplementation((bytes) => {
     bytes.set(bytes.length === 32 ? KEY_SEED : stream(KEY_SEED, 99, draws.length, bytes.length));
     draws.push(Buffer.from(bytes));
     return bytes;
   });
-  return { draws, generator };
+  return draws;
 }
 
 /** Takes one connection through every kind of job, and gives each ciphertext that it sent. */
@@ -81,7 +82,7 @@ test("a frame's ciphertexts overlap on the chip, and only this backend counts cy
 });
 
 test("closing leaves no secret in the simulation's memory", async () => {
-  const { draws } = replayDraws();
+  const draws = replayDraws();
   const instantiate = vi.spyOn(module, "instantiate");
   const veil = await connectForTest(url, { lane: "live", backend: "rtl" });
   await veil.process(picture("noise", 8, 8));
@@ -91,6 +92,28 @@ test("closing leaves no secret in the simulation's memory", async () => {
     expect(Buffer.from(memory.buffer).includes(secret)).toBe(true);
   await veil.close();
   expect(new Uint32Array(memory.buffer).some((word) => word !== 0)).toBe(false);
+});
+
+test.each([
+  ["a cut reply", (reply) => reply.subarray(0, -1), /truncated/],
+  ["the reply to another ciphertext", (reply) => reply.with(7, 1), /not the one expected/],
+  ["a reply past the finest rounding", (reply) => reply.with(19, 25), /bit width/],
+])("the core refuses %s before the chip sees it", async (_, change, cause) => {
+  const relay = await startRelay(url, (message) => [message.type ? message : change(message)]);
+  const veil = await connectForTest(relay.url, { lane: "live", backend: "rtl" });
+  await expect(veil.process(picture("scene", 8, 8))).rejects.toMatchObject({
+    code: "bad-message",
+    message: expect.stringMatching(cause),
+  });
+});
+
+test("a manifest cannot have the chip round more finely than the core would", async () => {
+  const relay = await startRelay(url, (message) => [
+    message.manifest ? { ...message, manifest: { ...message.manifest, bits: 25 } } : message,
+  ]);
+  const veil = await connectForTest(relay.url, { lane: "live", backend: "rtl" });
+  await expect(veil.process(picture("scene", 8, 8))).rejects.toMatchObject({ code: "bad-message" });
+  expect(relay.sent.filter((message) => message[5] === 3)).toEqual([]);
 });
 
 test("a pipeline on deep is refused before any key is sent", async () => {
