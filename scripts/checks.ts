@@ -1,5 +1,4 @@
-import { CONFIGURATIONS, type ConfigurationName } from "../rtl/design.ts";
-import { designArguments } from "../rtl/sim/verilate.ts";
+import { lintArguments } from "../rtl/sim/verilate.ts";
 import { openfhePython } from "../server/toolchain/python.ts";
 import { type Environment, run } from "./run.ts";
 import { lavapipeEnvironment } from "./tools/lavapipe.ts";
@@ -53,9 +52,7 @@ export const CHECKS: Record<string, Check> = {
   ruff: { setUp: pythonTools, commands: ["ruff check", "ruff format --check"] },
   verilator: {
     setUp: verilatorEnvironment,
-    commands: (Object.keys(CONFIGURATIONS) as ConfigurationName[]).map(
-      (name) => `verilator --lint-only -Wall ${designArguments(name).join(" ")}`,
-    ),
+    commands: lintArguments().map((args) => `verilator ${args.join(" ")}`),
   },
   tsc: {
     needsBuild: true,

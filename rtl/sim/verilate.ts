@@ -12,6 +12,7 @@ import {
   WAIVERS,
 } from "../design.ts";
 
+const HARNESS = "rtl/synthesis/veil_harness.sv";
 export const SHIM = "rtl/sim/shim.cpp";
 
 /** What a model of the design is made from. */
@@ -21,6 +22,13 @@ export const MODEL_INPUTS = [...SOURCES, WAIVERS, SHIM, "rtl/design.ts", "rtl/si
 export function designArguments(name: ConfigurationName): string[] {
   const parameters = overrides(CONFIGURATIONS[name].parameters).map((each) => `-G${each}`);
   return ["--quiet", "--top-module", TOP, ...parameters, WAIVERS, ...SOURCES];
+}
+
+/** The arguments for each lint: of every build, and of the harness in which one is routed. */
+export function lintArguments(): string[][] {
+  const builds = (Object.keys(CONFIGURATIONS) as ConfigurationName[]).map(designArguments);
+  const harness = ["--quiet", "--top-module", "veil_harness", WAIVERS, ...SOURCES, HARNESS];
+  return [...builds, harness].map((design) => ["--lint-only", "-Wall", ...design]);
 }
 
 /**
