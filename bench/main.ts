@@ -7,6 +7,7 @@ import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { paper } from "./paper.ts";
 import { realtime } from "./realtime.ts";
+import { rtl } from "./rtl.ts";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   client,
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   realtime,
   accuracy: () => accuracy("openfhe"),
   "accuracy-native": () => accuracy("native"),
+  rtl,
 };
 
 const asked = process.argv.slice(2);

@@ -74,7 +74,15 @@ module veilcast
   endfunction
 
   // Twice what a sweep of the deepest RAM takes, so that the pipelines then drain what it wrote.
-  localparam int FewestLanes = lanes_of(0) < lanes_of(Decryptor) ? lanes_of(0) : lanes_of(Decryptor);
+  localparam int FewestLanes = lanes_of(
+      0
+  ) < lanes_of(
+      Decryptor
+  ) ? lanes_of(
+      0
+  ) : lanes_of(
+      Decryptor
+  );
   localparam int WipeCycles = 2 ** LogN / FewestLanes > 1024 ? 2 ** LogN / FewestLanes : 1024;
 
   localparam logic [63:0] RootOfMinusOne = twiddle(1, Root, LogN, PrimeBits);
@@ -82,7 +90,11 @@ module veilcast
   if (!(PrimeBits inside {[24 : 62]})) begin : g_bad_prime
     $error("PrimeBits must be 24 to 62.");
   end
-  if (mod_product(RootOfMinusOne, RootOfMinusOne, PrimeBits) != prime(PrimeBits) - 1) begin : g_bad_root
+  if (mod_product(
+          RootOfMinusOne, RootOfMinusOne, PrimeBits
+      ) != prime(
+          PrimeBits
+      ) - 1) begin : g_bad_root
     $error("Root must be a primitive 2N-th root of unity.");
   end
   if (!(Buffers inside {2, 3})) begin : g_bad_buffers
@@ -131,7 +143,7 @@ module veilcast
   table_write_t table_write;
 
   logic [Units-1:0] busy, decrypting, bad_residue, early_tready, late_tready, tvalid;
-  key_e keys[Units];
+  key_e  keys [Units];
   beat_t beats[Units];
 
   veil_registers #(
@@ -172,8 +184,16 @@ module veilcast
       $error("A unit must have 2, 4, 8, 16 or 32 lanes.");
     end
 
-    logic for_decryptor;
+    // Data has a selector of its own, which keeps its loads off the handshakes.
+    logic for_decryptor, repeated, data_for_decryptor;
     assign for_decryptor = !Serves[0] || decrypting[u];
+    assign data_for_decryptor = &Serves ? repeated : Serves[1];
+
+    veil_repeater u_direction (
+        .clk_i (aclk),
+        .data_i(decrypting[u]),
+        .data_o(repeated)
+    );
 
     veil_unit #(
         .Preset  (Preset),
@@ -198,10 +218,10 @@ module veilcast
         .bad_residue_o (bad_residue[u]),
         .early_tvalid_i(for_decryptor ? s_axis_c1_tvalid : s_axis_key_tvalid),
         .early_tready_o(early_tready[u]),
-        .early_tdata_i (for_decryptor ? s_axis_c1_tdata : s_axis_key_tdata),
+        .early_tdata_i (data_for_decryptor ? s_axis_c1_tdata : s_axis_key_tdata),
         .late_tvalid_i (for_decryptor ? s_axis_c0_tvalid : s_axis_plain_tvalid),
         .late_tready_o (late_tready[u]),
-        .late_tdata_i  (for_decryptor ? s_axis_c0_tdata : s_axis_plain_tdata),
+        .late_tdata_i  (data_for_decryptor ? s_axis_c0_tdata : s_axis_plain_tdata),
         .tvalid_o      (tvalid[u]),
         .tready_i      (for_decryptor ? m_axis_plain_tready : m_axis_cipher_tready),
         .beat_o        (beats[u])
@@ -217,9 +237,9 @@ module veilcast
   assign m_axis_plain_tvalid = tvalid[Decryptor] && decrypting[Decryptor];
 
   // An idle stream shows zeros. A shared unit's results must never be on the ciphertext's wires.
-  assign {m_axis_cipher_tlast, m_axis_cipher_tkeep, m_axis_cipher_tdata} =
-      m_axis_cipher_tvalid ? beats[0] : '0;
-  assign {m_axis_plain_tlast, m_axis_plain_tkeep, m_axis_plain_tdata} =
-      m_axis_plain_tvalid ? beats[Decryptor] : '0;
+  assign {m_axis_cipher_tlast, m_axis_cipher_tkeep, m_axis_cipher_tdata} = m_axis_cipher_tvalid ?
+      beats[0] : '0;
+  assign {m_axis_plain_tlast, m_axis_plain_tkeep, m_axis_plain_tdata} = m_axis_plain_tvalid ?
+      beats[Decryptor] : '0;
 
 endmodule

@@ -21,17 +21,17 @@ module veil_engine
     input  phase_e phase_i,  // holds from `start_i` to `done_o`
     output logic   done_o,
 
-    output logic                         read_o,
+    output logic                            read_o,
     output logic [        1:0][RowBits-1:0] read_rows_o,
     input  logic [2*Lanes-1:0][      K-1:0] read_data_i,
 
-    output logic                    factor_read_o,
+    output logic                      factor_read_o,
     output logic [RowBits-1:0]        factor_row_o,
     input  logic [  Lanes-1:0][K-1:0] factor_i,
 
     output logic [        1:0]              write_o,
     output logic [        1:0][RowBits-1:0] write_rows_o,
-    output logic [2*Lanes-1:0][      K-1:0] write_data_o
+    output logic [2*Lanes-1:0][      K-1:0] write_data_o   // a cycle after the rest
 );
 
   localparam int LaneBits = $clog2(Lanes);
@@ -54,7 +54,7 @@ module veil_engine
   } step_t;
 
   logic en_q, active_q, busy_q;
-  logic forward, multiply, inverse;
+  logic forward, inverse, multiply_q;
   phase_e phase_q;
 
   // In stage s, the low LogN − 1 − s bits of `stride_q` are set: it is the stride less one.
@@ -64,14 +64,12 @@ module veil_engine
   logic [PairBits-1:0] pair, below;
   logic pass_ends, last;
 
-  assign forward   = phase_q == PhaseForward;
-  assign multiply  = phase_q == PhaseMultiply;
-  assign inverse   = phase_q == PhaseInverse;
+  assign {inverse, forward} = phase_q;
 
-  assign pair      = count_q[PairBits-1:0];
-  assign below     = stride_q[LogN-2:LaneBits];
-  assign pass_ends = &pair && (count_q[PairBits] || !multiply);
-  assign last      = pass_ends && (multiply || (forward ? !stride_q[0] : stride_q[LogN-3]));
+  assign pair = count_q[PairBits-1:0];
+  assign below = stride_q[LogN-2:LaneBits];
+  assign pass_ends = &pair && (count_q[PairBits] || !multiply_q);
+  assign last = pass_ends && (multiply_q || (forward ? !stride_q[0] : stride_q[LogN-3]));
 
   always_ff @(posedge clk_i) begin
     if (!run_i) begin
@@ -85,6 +83,7 @@ module veil_engine
 
     if (start_i || !run_i) begin
       phase_q       <= phase_i;
+      multiply_q    <= phase_i == PhaseMultiply;
       count_q       <= '0;
       stride_q      <= phase_i == PhaseForward ? '1 : '0;
       stride_bits_q <= phase_i == PhaseForward ? $bits(stride_bits_q)'(LogN - 1) : '0;
@@ -97,6 +96,7 @@ module veil_engine
     end
   end
 
+  // `at_data` and `at_write` are each a cycle ahead of their values.
   step_t step_q, at_read, at_factor, at_data, at_write;
   logic [RowBits-1:0] upper_row;
   logic [LogN-1:0] base_q;
@@ -108,12 +108,12 @@ module veil_engine
     if (en_q) begin
       step_q.valid    <= active_q;
       step_q.last     <= active_q && last;
-      step_q.shuffled <= !multiply && !below[0];
-      step_q.rows[0]  <= multiply ? count_q ^ RowBits'(1) : upper_row;
-      step_q.rows[1]  <= multiply ? count_q : upper_row | ({below, 1'b1} ^ {1'b0, below});
+      step_q.shuffled <= !multiply_q && !below[0];
+      step_q.rows[0]  <= multiply_q ? count_q ^ RowBits'(1) : upper_row;
+      step_q.rows[1]  <= multiply_q ? count_q : upper_row | ({below, 1'b1} ^ {1'b0, below});
 
       // A twiddle's inverse is minus the one as far from the other end of its stage.
-      base_q <= {1'b1, inverse ? ~pair : pair, LaneBits'(0)} >> stride_bits_q;
+      base_q          <= {1'b1, inverse ? ~pair : pair, LaneBits'(0)} >> stride_bits_q;
       for (int i = 0; i < LaneBits; i++) spread_q[i] <= !stride_q[LaneBits-1-i];
     end
   end
@@ -140,7 +140,7 @@ module veil_engine
 
   veil_delay #(
       .Width ($bits(step_t)),
-      .Cycles(StoreLatency - AdderLatency)
+      .Cycles(StoreLatency - AdderLatency - 1)
   ) u_to_data (
       .clk_i,
       .en_i  (en_q),
@@ -160,9 +160,9 @@ module veil_engine
 
   assign read_o        = at_read.valid;
   assign read_rows_o   = at_read.rows;
-  assign factor_read_o = at_factor.valid && multiply;
+  assign factor_read_o = at_factor.valid && multiply_q;
   assign factor_row_o  = at_factor.rows[1];
-  assign write_o       = {at_write.valid, at_write.valid && !multiply};
+  assign write_o       = {at_write.valid, at_write.valid && !multiply_q};
   assign write_rows_o  = at_write.rows;
   assign done_o        = at_write.last;
 
@@ -185,19 +185,31 @@ module veil_engine
 
   for (genvar i = 0; i < Lanes; i++) begin : g_lane
     logic [K-1:0] a_q, b_q, w_q;
+    logic en, unshuffle;
+    logic [1:0] phase;
+
+    veil_repeater #(
+        .Width(4)
+    ) u_control (
+        .clk_i,
+        .data_i({en_q, inverse && at_data.shuffled, phase_q}),
+        .data_o({en, unshuffle, phase})
+    );
 
     always_ff @(posedge clk_i) begin
-      if (en_q) begin
-        a_q <= inverse && at_data.shuffled ? read_data_i[2*i] : read_data_i[i];
-        b_q <= inverse && at_data.shuffled ? read_data_i[2*i+1] : read_data_i[Lanes+i];
-        w_q <= multiply ? factor_i[i] : inverse ? twiddles[Lanes-1-i] : twiddles[i];
+      if (en) begin
+        a_q <= unshuffle ? read_data_i[2*i] : read_data_i[i];
+        b_q <= unshuffle ? read_data_i[2*i+1] : read_data_i[Lanes+i];
+        w_q <= phase[0] ? twiddles[i] : phase[1] ? twiddles[Lanes-1-i] : factor_i[i];
       end
     end
 
-    veil_butterfly #(.K(K)) u_butterfly (
+    veil_butterfly #(
+        .K(K)
+    ) u_butterfly (
         .clk_i,
-        .en_i   (en_q),
-        .phase_i(phase_q),
+        .en_i   (en),
+        .phase_i(phase_e'(phase)),
         .a_i    (a_q),
         .b_i    (b_q),
         .w_i    (w_q),
@@ -206,14 +218,20 @@ module veil_engine
     );
   end
 
+  logic shuffle_q;
+  always_ff @(posedge clk_i) shuffle_q <= forward && at_write.shuffled;
+
   for (genvar i = 0; i < 2 * Lanes; i++) begin : g_shuffle
-    assign write_data_o[i] = forward && at_write.shuffled ? results[i%2*Lanes+i/2] : results[i];
+    assign write_data_o[i] = shuffle_q ? results[i%2*Lanes+i/2] : results[i];
   end
 
   for (genvar i = 0; i < Lanes; i++) begin : g_reduced
     results_are_reduced :
-    assert property (@(posedge clk_i) run_i && write_o[0]
-        |-> results[i] < K'(prime(K)) && results[Lanes+i] < K'(prime(K)));
+    assert property (@(posedge clk_i) run_i && write_o[0] |=> results[i] < K'(prime(
+        K
+    )) && results[Lanes+i] < K'(prime(
+        K
+    )));
   end
 
   starts_when_idle :

@@ -19,18 +19,18 @@ module veil_twiddles
   localparam int LowBits = LogN / 2;
   localparam int Latency = multiplier_latency(K);
 
-  logic [K-1:0] high_rom[2**(LogN-LowBits)];
-  logic [K-1:0] low_rom[2**LowBits];
+  (* rom_style = "logic" *) logic [K-1:0] high_rom[2**(LogN-LowBits)];
+  (* rom_style = "logic" *) logic [K-1:0] low_rom[2**LowBits];
   logic [K-1:0] lane_rom[Lanes];
 
   for (genvar i = 0; i < $size(high_rom); i++) begin : g_high
     localparam logic [K-1:0] Entry = K'(twiddle(i << LowBits, Root, LogN, K));
-    assign high_rom[i] = Entry;
+    initial high_rom[i] = Entry;
   end
 
   for (genvar i = 0; i < $size(low_rom); i++) begin : g_low
     localparam logic [K-1:0] Entry = K'(twiddle(i, Root, LogN, K));
-    assign low_rom[i] = Entry;
+    initial low_rom[i] = Entry;
     if (i < Lanes) begin : g_lane
       assign lane_rom[i] = Entry;
     end
@@ -46,7 +46,9 @@ module veil_twiddles
     end
   end
 
-  veil_mod_multiplier #(.K(K)) u_base (
+  veil_mod_multiplier #(
+      .K(K)
+  ) u_base (
       .clk_i,
       .en_i,
       .a_i      (high_q),
@@ -76,11 +78,21 @@ module veil_twiddles
 
   for (genvar i = 1; i < Lanes; i++) begin : g_lane
     logic [K-1:0] step_q;
-    always_ff @(posedge clk_i) if (en_i) step_q <= lane_rom[LaneBits'(i)&spread];
+    logic en;
 
-    veil_mod_multiplier #(.K(K)) u_multiplier (
+    veil_repeater u_en (
         .clk_i,
-        .en_i,
+        .data_i(en_i),
+        .data_o(en)
+    );
+
+    always_ff @(posedge clk_i) if (en) step_q <= lane_rom[LaneBits'(i)&spread];
+
+    veil_mod_multiplier #(
+        .K(K)
+    ) u_multiplier (
+        .clk_i,
+        .en_i     (en),
         .a_i      (base),
         .b_i      (step_q),
         .product_o(twiddles_o[i])

@@ -18,14 +18,14 @@ module veil_unit
     input logic rst_ni,
     input logic wipe_i,
 
-    input  logic                start_i,
-    input  command_t            command_i,
-    input  seeds_t              seeds_i,
-    input  table_write_t        table_write_i,
-    output logic                busy_o,
-    output logic                decrypting_o,
-    output key_e                key_o,
-    output logic                bad_residue_o,
+    input  logic         start_i,
+    input  command_t     command_i,
+    input  seeds_t       seeds_i,
+    input  table_write_t table_write_i,
+    output logic         busy_o,
+    output logic         decrypting_o,
+    output key_e         key_o,
+    output logic         bad_residue_o,
 
     // To the loader: a public key, or c1.
     input  logic        early_tvalid_i,
@@ -54,7 +54,7 @@ module veil_unit
   };
 
   command_t command_q;
-  logic run_q, wipe_q, en_q, key_loaded, unloaded, done, bad_residue;
+  logic run_q, wipe_q, loader_en, unloader_en, key_loaded, unloaded, done, bad_residue;
 
   assign done = run_q && (key_loaded || unloaded);
   assign decrypting_o = command_q.job.decrypt;
@@ -80,8 +80,19 @@ module veil_unit
       if (run_q && key_loaded && !bad_residue_o) key_o <= command_q.key;
     end
     wipe_q <= wipe_i;
-    en_q   <= wipe_i || busy_o;
   end
+
+  veil_repeater u_loader_en (
+      .clk_i,
+      .data_i(wipe_i || busy_o),
+      .data_o(loader_en)
+  );
+
+  veil_repeater u_unloader_en (
+      .clk_i,
+      .data_i(wipe_i || busy_o),
+      .data_o(unloader_en)
+  );
 
   typedef enum int {
     Operands,
@@ -144,7 +155,9 @@ module veil_unit
       .load_data_i  (load_data)
   );
 
-  veil_scheduler #(.Buffers(Buffers)) u_scheduler (
+  veil_scheduler #(
+      .Buffers(Buffers)
+  ) u_scheduler (
       .clk_i,
       .run_i         (run_q),
       .job_i         (command_q.job),
@@ -173,7 +186,7 @@ module veil_unit
       .clk_i,
       .run_i             (run_q),
       .wipe_i            (wipe_q),
-      .en_i              (en_q),
+      .en_i              (loader_en),
       .job_i             (command_q.job),
       .main_i            (command_q.key == KeyMain),
       .final_ciphertext_i(command_q.final_sample[31:LogN]),
@@ -230,7 +243,7 @@ module veil_unit
       .clk_i,
       .run_i       (run_q),
       .wipe_i      (wipe_q),
-      .en_i        (en_q),
+      .en_i        (unloader_en),
       .command_i   (command_q),
       .error_seed_i(seeds_i.error),
       .table_write_i,

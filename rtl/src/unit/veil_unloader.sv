@@ -60,15 +60,15 @@ module veil_unloader
 
   // Starting values.
 
-  logic more_q, c1_q, final_q, top_q;
+  logic more_q, supplied_q, c1_q, final_q, top_q;
   logic error_ready, input_ready, room, want, take, ends;
   logic [31:0] left_q;
   logic [LogN-1:0] index_q, reversed, coefficient_q;
 
-  assign want      = run_i && more_q && pad_valid_i && room && (error_ready || !encrypting);
-  assign take      = want && (c1_q || input_ready);
-  assign ends      = top_q || (final_q && !c1_q);
-  assign release_o = take && ends;
+  assign want             = run_i && more_q && pad_valid_i && supplied_q;
+  assign take             = want && (c1_q || input_ready);
+  assign ends             = top_q || (final_q && !c1_q);
+  assign release_o        = take && ends;
 
   // The boot lane's order reverses all bits but the top one.
   assign reversed[LogN-1] = index_q[LogN-1];
@@ -95,27 +95,34 @@ module veil_unloader
       end
     end
 
+    supplied_q    <= room && (error_ready || !encrypting);
     read_o        <= take;
     coefficient_q <= command_i.live || c1_q ? index_q : reversed;
   end
 
   logic sampled, rounding_c1, packing_c1, valid, last, finishing, finished_q;
 
-  veil_delay #(.Cycles(AtSample - 1)) u_sampled (
+  veil_delay #(
+      .Cycles(AtSample - 1)
+  ) u_sampled (
       .clk_i,
       .en_i,
       .data_i(encrypting && !c1_q),
       .data_o(sampled)
   );
 
-  veil_delay #(.Cycles(AtTurn - 1)) u_rounding_c1 (
+  veil_delay #(
+      .Cycles(AtTurn - 1)
+  ) u_rounding_c1 (
       .clk_i,
       .en_i,
       .data_i(c1_q),
       .data_o(rounding_c1)
   );
 
-  veil_delay #(.Cycles(AtPacker - AtTurn)) u_packing_c1 (
+  veil_delay #(
+      .Cycles(AtPacker - AtTurn)
+  ) u_packing_c1 (
       .clk_i,
       .en_i,
       .data_i(rounding_c1),
@@ -138,7 +145,9 @@ module veil_unloader
   logic [31:0] looked_up, raw_q;
   logic [K-1:0] residue;
 
-  veil_unpacker #(.W(W)) u_unpacker (
+  veil_unpacker #(
+      .W(W)
+  ) u_unpacker (
       .clk_i,
       .run_i,
       .wipe_i,
@@ -182,7 +191,9 @@ module veil_unloader
     end
   end
 
-  veil_scaler #(.K(K)) u_to_residue (
+  veil_scaler #(
+      .K(K)
+  ) u_to_residue (
       .clk_i,
       .en_i,
       .value_i(sample_q),
@@ -204,12 +215,15 @@ module veil_unloader
   logic signed [5:0] drawn, error;
   logic [K-1:0] error_q, noisy;
 
+  logic drawing_q;
+  always_ff @(posedge clk_i) drawing_q <= run_i && encrypting;
+
   veil_errors #(
       .Preset(Preset),
       .LogN  (LogN)
   ) u_errors (
       .clk_i,
-      .run_i    (run_i && encrypting),
+      .run_i    (drawing_q),
       .wipe_i,
       .en_i,
       .public_i (job.encrypt_public),
@@ -234,7 +248,9 @@ module veil_unloader
     if (en_i) error_q <= encrypting ? K'(error) + (error < 0 ? K'(prime(K)) : '0) : '0;
   end
 
-  veil_mod_adder #(.K(K)) u_add_error (
+  veil_mod_adder #(
+      .K(K)
+  ) u_add_error (
       .clk_i,
       .en_i,
       .subtract_i(1'b0),
@@ -247,6 +263,13 @@ module veil_unloader
 
   logic [K-1:0] pad, padded, whole;
   logic [W-1:0] turn;
+  logic pad_en;
+
+  veil_repeater u_pad_en (
+      .clk_i,
+      .data_i(en_i),
+      .data_o(pad_en)
+  );
 
   veil_pad_reader #(
       .LogN (LogN),
@@ -255,14 +278,16 @@ module veil_unloader
       .Lanes(Lanes)
   ) u_pad (
       .clk_i,
-      .en_i,
+      .en_i         (pad_en),
       .coefficient_i(coefficient_q),
       .rows_o       (read_rows_o),
       .data_i       (read_data_i),
       .pad_o        (pad)
   );
 
-  veil_mod_adder #(.K(K)) u_add_pad (
+  veil_mod_adder #(
+      .K(K)
+  ) u_add_pad (
       .clk_i,
       .en_i,
       .subtract_i(job.encrypt),
@@ -296,7 +321,13 @@ module veil_unloader
   logic [W-1:0] addend_q, sum_q, sum, result_q;
   logic [7:0] decoded;
   logic [5:0] bits_q;
-  logic packer_idle;
+  logic packer_en, packer_idle;
+
+  veil_repeater u_packer_en (
+      .clk_i,
+      .data_i(en_i),
+      .data_o(packer_en)
+  );
 
   always_ff @(posedge clk_i) begin
     if (en_i) begin
@@ -332,12 +363,12 @@ module veil_unloader
 
   veil_packer #(
       .W     (W),
-      .Margin(AtPacker)
+      .Margin(AtPacker + 1)
   ) u_packer (
       .clk_i,
       .run_i,
       .wipe_i,
-      .en_i,
+      .en_i   (packer_en),
       .valid_i(valid),
       .last_i (last),
       .bits_i (bits_q),
