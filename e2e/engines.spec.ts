@@ -5,7 +5,7 @@ import { test } from "./support/fixtures.ts";
 test("the page offers this machine's engines, and runs the one picked", async ({ app, page }) => {
   await app.open({ pipeline: "blur", lane: "live", engine: "abacus" });
   await expect(page.getByText("This server has no engine called “abacus”")).toBeVisible();
-  const picker = page.getByRole("combobox", { name: "Engine" });
+  const picker = page.getByRole("combobox", { name: "Boot engine" });
   await expect(picker).toHaveValue("openfhe");
 
   await picker.selectOption("native");

@@ -65,8 +65,7 @@ export class SettingsControls {
     const picker = byId<HTMLSelectElement>("engine-choice");
     const isChosen = ({ name, isDefault }: EngineInfo): boolean =>
       this.#settings.engine === undefined ? isDefault : name === this.#settings.engine;
-    const describe = (): void =>
-      setText("engine-description", engines.find(isChosen)?.description ?? "");
+    const describe = (): void => setText("engine-hint", engines.find(isChosen)?.description ?? "");
     picker.replaceChildren(...engines.map(({ name }) => new Option(name)));
     picker.selectedIndex = engines.findIndex(isChosen);
     picker.onchange = () => {
