@@ -1,8 +1,6 @@
 //! Wide primes on vector units, whose only whole product is of 32 bits. Operands are cut into two
 //! digits of 30 bits, so a sum needs no carry until it is reduced. `modulus.wgsl` does the same.
 
-use bytemuck::{bytes_of, cast_slice, cast_slice_mut, pod_read_unaligned};
-
 use super::Arithmetic;
 use super::vectors::Vectors;
 use crate::ring::Prime;
@@ -24,14 +22,14 @@ impl<V: Vectors> Digits<V> {
 }
 
 impl<V: Vectors> Arithmetic for Digits<V> {
-    const LANES: usize = size_of::<V::Words>() / 8;
+    const LANES: usize = V::LANES;
     type Vector = [V::Words; 2];
     /// In units of 1, 2^30 and 2^60.
     type Sum = [V::Words; 3];
 
     #[inline(always)]
     fn load(self, words: &[u64]) -> Self::Vector {
-        self.cut(pod_read_unaligned(cast_slice(words)))
+        self.cut(V::load(words))
     }
 
     #[inline(always)]
@@ -69,6 +67,6 @@ impl<V: Vectors> Arithmetic for Digits<V> {
         let quotient = v.high_product(top, v.splat(barrett));
         let rest = v.sub(word, v.low_product(quotient, v.splat(value)));
         let rest = v.fold(v.fold(rest, v.splat(4 * value)), v.splat(2 * value));
-        cast_slice_mut(out).copy_from_slice(bytes_of(&v.fold(rest, v.splat(value))));
+        V::store(v.fold(rest, v.splat(value)), out);
     }
 }

@@ -6,6 +6,8 @@ mod avx2;
 mod digits;
 #[cfg(target_arch = "x86_64")]
 mod ifma;
+#[cfg(all(test, target_arch = "x86_64"))]
+mod model;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod vectors;
@@ -22,7 +24,7 @@ pub enum Path {
     #[cfg(target_arch = "x86_64")]
     Avx2(pulp::x86::V3),
     #[cfg(target_arch = "x86_64")]
-    Ifma(ifma::Ifma),
+    Ifma(vectors::Ifma),
 }
 
 /// The terms of a sum.
@@ -53,7 +55,7 @@ impl Path {
     pub fn available() -> Vec<Self> {
         let paths = [
             #[cfg(target_arch = "x86_64")]
-            ifma::Ifma::try_new().map(Self::Ifma),
+            vectors::Ifma::try_new().map(Self::Ifma),
             #[cfg(target_arch = "x86_64")]
             pulp::x86::V3::try_new().map(Self::Avx2),
             Some(Self::Portable),

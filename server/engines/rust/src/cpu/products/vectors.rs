@@ -1,14 +1,25 @@
-//! The few operations on vectors of 64-bit words that wide arithmetic needs.
+//! The few operations on vectors of 64-bit words that integer arithmetic needs.
 
 use std::arch::x86_64::{__m256i, __m512i};
 
-use bytemuck::{Pod, cast};
+use bytemuck::{Pod, bytes_of, cast, cast_slice, cast_slice_mut, pod_read_unaligned};
 use pulp::x86::V3;
 
-use super::ifma::Ifma;
+pulp::simd_type! {
+    pub struct Ifma {
+        pub avx2: "avx2",
+        pub bmi2: "bmi2",
+        pub fma: "fma",
+        pub avx512f: "avx512f",
+        pub avx512ifma: "avx512ifma",
+    }
+}
+
+pub const HALF_BITS: u32 = 52;
 
 pub trait Vectors: Copy {
     type Words: Pod;
+    const LANES: usize = size_of::<Self::Words>() / 8;
 
     fn splat(self, word: u64) -> Self::Words;
     fn add(self, a: Self::Words, b: Self::Words) -> Self::Words;
@@ -20,6 +31,16 @@ pub trait Vectors: Copy {
     fn long_product(self, a: Self::Words, b: Self::Words) -> Self::Words;
     /// Takes [0, 2·bound) to [0, bound), for a bound of at most 2^63.
     fn fold(self, a: Self::Words, bound: Self::Words) -> Self::Words;
+
+    #[inline(always)]
+    fn load(words: &[u64]) -> Self::Words {
+        pod_read_unaligned(cast_slice(words))
+    }
+
+    #[inline(always)]
+    fn store(words: Self::Words, out: &mut [u64]) {
+        cast_slice_mut(out).copy_from_slice(bytes_of(&words));
+    }
 
     /// The top word of a·b, at most two short.
     #[inline(always)]
@@ -35,6 +56,24 @@ pub trait Vectors: Copy {
         let (a_high, b_high) = (self.right(a, 32), self.right(b, 32));
         let crossed = self.add(self.long_product(a_high, b), self.long_product(a, b_high));
         self.add(self.long_product(a, b), self.left(crossed, 32))
+    }
+}
+
+/// Adds one half of the product of the low [`HALF_BITS`] of `a` and of `b`.
+pub trait Fused: Vectors {
+    fn add_low_half(self, sum: Self::Words, a: Self::Words, b: Self::Words) -> Self::Words;
+    fn add_high_half(self, sum: Self::Words, a: Self::Words, b: Self::Words) -> Self::Words;
+}
+
+impl Fused for Ifma {
+    #[inline(always)]
+    fn add_low_half(self, sum: __m512i, a: __m512i, b: __m512i) -> __m512i {
+        self.avx512ifma._mm512_madd52lo_epu64(sum, a, b)
+    }
+
+    #[inline(always)]
+    fn add_high_half(self, sum: __m512i, a: __m512i, b: __m512i) -> __m512i {
+        self.avx512ifma._mm512_madd52hi_epu64(sum, a, b)
     }
 }
 
