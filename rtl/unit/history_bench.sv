@@ -29,11 +29,11 @@ module history_bench
       .counter_i (counter)
   );
 
-  // How many new seeds had been started before each, or long ago if it never was.
-  int born[Seeds], births, refusals;
+  // How many changes of seed came before each was last taken up, or long ago if it never was.
+  int born[Seeds], births, refusals, forgotten;
 
   initial begin
-    {done_o, search, adopt, record, births, refusals} = '0;
+    {done_o, search, adopt, record, births, refusals, forgotten} = '0;
     @(negedge clk_i) seed = random_seed();
     // Seeds that differ in a bit or two must still be told apart.
     foreach (seeds[i])
@@ -51,14 +51,15 @@ module history_bench
       @(negedge clk_i) search = 1'b0;
       if (rewinds) refusals++;
       else begin
-        if (!known) born[which] = births++;
+        if (born[which] != births - 1) born[which] = births++;
+        if (!known) forgotten++;
         adopt = 1'b1;
         spent[which] = first + (word_t'($urandom_range(3)) << 16 * $urandom_range(3));
         @(negedge clk_i) {adopt, record, counter} = {2'b01, spent[which]};
         @(negedge clk_i) record = 1'b0;
       end
     end
-    if (refusals < 100 || births < 100) $fatal(1, "Too few seeds were refused or forgotten.");
+    if (refusals < 100 || forgotten < 100) $fatal(1, "Too few seeds were refused or forgotten.");
     done_o = 1'b1;
   end
 

@@ -355,6 +355,9 @@ module veil_registers
           if (target_q.error_seed) {error_written_q[i], seeds_o.error[i]} <= {1'b1, write_data_i};
         end
       end
+      // A word written over a whole key begins a new one. Were it to change only part, the key
+      // could be searched for a word at a time.
+      if (target_q.key_seed && &key_written_q) key_written_q <= 8'd1 << word;
       if (target_q.public_seed || target_q.error_seed) series_q <= SeriesNone;
       if (starts_series) begin
         series_q         <= op_q == OpStartSeries ? SeriesSecret : SeriesPublic;

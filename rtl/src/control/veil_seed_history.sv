@@ -1,4 +1,5 @@
-// The last seeds that were started, each as a digest with its next counter.
+// The last seeds that were started, each as a digest with its next counter. A seed that is taken up
+// again gets a new entry, so that the one in use is the last to be forgotten.
 //
 // No reset touches it: firmware that restarts with a stuck seed is what it is there to catch.
 // Whatever the RAM holds at power-up is harmless, as a false match can only refuse a seed.
@@ -42,10 +43,10 @@ module veil_seed_history
 
   logic [SlotBits:0] scan_q;
   logic [Lag-1:0] scanning_q;
-  logic match_q, ahead_q, found_q;
-  digest_t sought_q, current_q;
-  slot_t found_slot_q, slot_q;
-  slot_t oldest_q = '0;
+  logic match_q, ahead_q, changes_q;
+  digest_t sought_q;
+  digest_t current_q = '0;
+  slot_t   slot_q = '0;
   entry_t entry, entry_q;
 
   veil_ram #(
@@ -74,20 +75,13 @@ module veil_seed_history
       entry_q    <= entry;
       match_q    <= entry_q.digest == sought_q;
       ahead_q    <= entry_q.counter > first_i;
-      if (scan_q == '0) begin
-        found_q   <= 1'b0;
-        rewinds_o <= 1'b0;
-      end else if (scanning_q[Lag-1] && match_q) begin
-        found_q      <= 1'b1;
-        found_slot_q <= slot_t'(scan_q) - slot_t'(Lag);
-        if (ahead_q) rewinds_o <= 1'b1;
-      end
+      changes_q  <= sought_q != current_q;
+      rewinds_o  <= scan_q != '0 && (rewinds_o || (scanning_q[Lag-1] && match_q && ahead_q));
     end
 
-    if (rst_ni && adopt_i) begin
+    if (rst_ni && adopt_i && changes_q) begin
       current_q <= sought_q;
-      slot_q    <= found_q ? found_slot_q : oldest_q;
-      if (!found_q) oldest_q <= oldest_q + 1'b1;
+      slot_q    <= slot_q + 1'b1;
     end
   end
 
