@@ -82,6 +82,8 @@ export class Chip {
     if (this.status.encryptor.key === (isPublic ? "public" : "sparse")) return;
     if (isPublic) this.loadPublicKey(key.publicKey());
     else this.#derive(key, COMMAND.loadEncryptKey, "encryptor");
+    if (isPublic && this.status.badPublicKey)
+      throw new Error("The public key has a residue of q or more.");
   }
 
   /** The same for the decryptor, whose secret depends on the lane. */

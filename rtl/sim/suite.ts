@@ -5,12 +5,13 @@ import { run } from "../../scripts/run.ts";
 import { COUNT_TOGGLES, COVERAGE_FOLDER, tallyCoverage } from "./coverage.ts";
 
 /** The least share of each kind of point that the whole-design tests must reach. */
-const FLOORS: Record<string, number> = { line: 0.95, toggle: 0.9 };
+const FLOORS: Record<string, number> = { line: 0.95, toggle: 0.95 };
 
 /** Runs the unit benches and the whole-design tests, and prints what the latter covered. */
 export async function runSuite({ toggles }: { toggles?: boolean }): Promise<void> {
   await rm(COVERAGE_FOLDER, { recursive: true, force: true });
-  await run("vitest", ["run", "--project", "rtl"], toggles ? COUNT_TOGGLES : {});
+  const patience = toggles ? ["--testTimeout", "0"] : [];
+  await run("vitest", ["run", "--project", "rtl", ...patience], toggles ? COUNT_TOGGLES : {});
   for (const [kind, { points, missed }] of await tallyCoverage()) {
     const [reached, list] = [points - missed.length, `${COVERAGE_FOLDER}-missed-${kind}s.txt`];
     await writeFile(list, missed.map((point) => `${point}\n`).join(""));

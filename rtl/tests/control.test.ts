@@ -67,6 +67,9 @@ describe.each(MAIN_BUILDS)("%s", (name) => {
       refusesCommand("NO_KEY", COMMAND[word]);
     chip.equipDecryptor(trial.key, false);
     refusesCommand("NO_KEY", COMMAND.decrypt | FLAG.live);
+    // A key that could be changed a word at a time could be searched for likewise.
+    chip.write(REGISTER.keySeed, 0);
+    refusesCommand("NO_KEY", COMMAND.loadEncryptKey);
     refusesCommand("RANGE", COMMAND.decrypt);
     chip.write(REGISTER.samples, 1);
     for (const [c0, c1] of [
@@ -130,6 +133,7 @@ describe.each(MAIN_BUILDS)("%s", (name) => {
     });
     expect(endWith(prime)).toMatchObject({ encryptor: { key: "none" }, badPublicKey: true });
     expect(command(chip, COMMAND.encryptPublic)).toBe("NO_KEY");
+    expect(() => chip.equipEncryptor({ publicKey: () => key }, true)).toThrow("residue");
   });
 
   test.each(["reset", "wipe"])("stops at a %s in mid-job, and then works", async (stop) => {
@@ -200,7 +204,9 @@ describe.each([false, true])("video-duplex's counter, with isPublic %s,", (isPub
       expect([0n, 2n].map(startAt)).toEqual(["COUNTER", "COUNTER"]);
       expect(chip.status.series).toBe("none");
     }
+    // Taking it up again makes it the newest, so one more seed does not push it out.
     trial.run({ operation, sender, samples: 9 });
+    chip.startSeries(trial.random(72), isPublic);
     expect(refusalOf(() => chip.write(REGISTER.counter, 0))).toBe("ADDRESS");
     expect(command(chip, isPublic ? COMMAND.startPublicSeries : COMMAND.startSeries)).toBe(
       "NO_SERIES",

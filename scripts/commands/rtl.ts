@@ -45,7 +45,7 @@ export async function rtl(args: string[]): Promise<void> {
   program
     .command("test")
     .description("run the unit benches and the whole-design tests, and print their line coverage")
-    .option("--toggles", "count toggles too, which takes several times as long")
+    .option("--toggles", "count toggles too, which takes about ten minutes")
     .action(runSuite);
 
   program

@@ -168,8 +168,8 @@ export class Connection {
     this.#emit({ type: "failed", code, message });
     // Answers that have already arrived are decrypted before the secrets are wiped.
     this.#wiped = new Promise((resolve) => setTimeout(resolve)).then(() => {
-      for (const keyring of this.#keyrings.values()) keyring.wipe();
       this.#board?.wipe();
+      for (const keyring of this.#keyrings.values()) keyring.wipe();
       return this.#accelerator.release();
     });
   }
