@@ -23,7 +23,7 @@ const pipelines = [
 const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads dependencies from this pattern.
   async server({}, use) {
-    const server = await createServer({ pipelines, workers: 2, prepareAhead: false });
+    const server = await createServer({ pipelines, workers: 1, prepareAhead: false });
     await use({ url: await server.listen({ port: 0, host: "127.0.0.1" }) });
     await server.close();
   },

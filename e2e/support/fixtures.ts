@@ -7,8 +7,8 @@ import { App } from "./app.ts";
 
 const COMMAND = fileURLToPath(new URL("../../dist/server/cli/main.js", import.meta.url));
 
-/** The page keeps two frames in flight, and each further worker would only take memory. */
-const SERVE = ["serve", "--port", "0", "--workers", "2"];
+/** Two tests run at once, and each further worker would load the keys again. */
+const SERVE = ["serve", "--port", "0", "--workers", "1"];
 
 async function addressOf(child) {
   for await (const line of createInterface(child.stdout)) {
