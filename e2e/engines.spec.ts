@@ -10,7 +10,7 @@ test("the page offers this machine's engines, and runs the one picked", async ({
 
   await picker.selectOption("native");
   await expect(page.locator("#engine-hint")).toContainText("Rust, with");
-  await app.pick("boot");
+  await app.pick("Boot");
   await app.pick("edges");
   const { sent, result } = await app.result({ pipeline: "edges", lane: "boot", engine: "native" });
   expect(errorOf(result, "edges", sent)).toBeLessThanOrEqual(1);
