@@ -62,10 +62,10 @@ export const CONFIGURATIONS = {
     preset: "video",
     parameters: { ...VIDEO, EncryptLanes: 8, DecryptLanes: 16, Duplex: 1, Buffers: 3 },
   },
-  /** An ECP5 has the block RAM for two buffers only. */
+  /** An ECP5 has the block RAM for two buffers only. Sixteen lanes fit, but crowd the router. */
   "video-ecp5": {
     preset: "video",
-    parameters: { ...VIDEO, EncryptLanes: 16, DecryptLanes: 16, Duplex: 0, Buffers: 2 },
+    parameters: { ...VIDEO, EncryptLanes: 8, DecryptLanes: 8, Duplex: 0, Buffers: 2 },
   },
   deep: {
     preset: "deep",
