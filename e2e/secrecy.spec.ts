@@ -82,6 +82,7 @@ async function checkSecrecy(lane, app, page, context) {
     expect(fetched.filter((request) => !/^GET \/assets\/[\w.-]+$/.test(request))).toEqual([
       `GET /?pipeline=identity&lane=${lane}`,
       "GET /pipelines",
+      "GET /engines",
     ]);
   });
 

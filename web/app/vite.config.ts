@@ -17,8 +17,8 @@ export default defineConfig({
   },
   server: {
     proxy: {
-      "^/stream$": { target: SERVER, ws: true },
-      "^/pipelines$": { target: SERVER },
+      "^/stream($|\\?)": { target: SERVER, ws: true },
+      "^/(pipelines|engines)$": { target: SERVER },
     },
   },
 });
