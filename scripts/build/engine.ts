@@ -1,11 +1,10 @@
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
+import { ENGINE_FILE } from "../../server/engines/rust/file.ts";
 import { ROOT } from "../root.ts";
 import { run } from "../run.ts";
 import { rustEnvironment } from "../tools/rust.ts";
 import type { BuildStep } from "./step.ts";
-
-const FILE = `veilcast-engine${process.platform === "win32" ? ".exe" : ""}`;
 
 export const engineStep: BuildStep = {
   label: "the native and GPU engines",
@@ -22,6 +21,6 @@ export const engineStep: BuildStep = {
     const env = { ...(await rustEnvironment()), CARGO_TARGET_DIR: "target" };
     const options = ["--package", "veilcast-engine", "--profile", "engine", "--locked", "--quiet"];
     await run("cargo", ["build", ...options], env);
-    await cp(join(ROOT, "target/engine", FILE), join(ROOT, "dist/engine", FILE));
+    await cp(join(ROOT, "target/engine", ENGINE_FILE), join(ROOT, "dist/engine", ENGINE_FILE));
   },
 };

@@ -1,4 +1,5 @@
 import type { EngineInfo } from "../../web/sdk/types.ts";
+import { hasWheel } from "../toolchain/python.ts";
 import { gpuAdapter, nativePaths } from "./rust/kind.ts";
 
 /** From the slowest to the fastest. */
@@ -7,10 +8,9 @@ export type EngineName = (typeof engineNames)[number];
 
 export type OfferedEngine = Omit<EngineInfo, "isDefault"> & { name: EngineName };
 
-const HAS_WHEEL = process.platform === "linux" && process.arch === "x64";
 const INSTRUCTIONS: Record<string, string> = { ifma: "AVX-512 IFMA", avx2: "AVX2" };
 
-export const defaultEngine: EngineName = HAS_WHEEL ? "openfhe" : "native";
+export const defaultEngine: EngineName = hasWheel() ? "openfhe" : "native";
 
 let found: Promise<OfferedEngine[]> | undefined;
 
@@ -27,7 +27,7 @@ async function find(): Promise<OfferedEngine[]> {
     gpuAdapter().catch(() => undefined),
   ]);
   const descriptions: Record<EngineName, string | false | undefined> = {
-    openfhe: HAS_WHEEL && "OpenFHE, the reference",
+    openfhe: hasWheel() && "OpenFHE, the reference",
     native: path && `Rust, with ${INSTRUCTIONS[path] ?? "portable code"}`,
     gpu: adapter?.kind !== "software" && adapter?.name,
   };

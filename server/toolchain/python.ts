@@ -8,9 +8,13 @@ import { pipInstall } from "./pip.ts";
 const INTERPRETER = ["python 3.10.*", "pip"];
 const WHEELS = ["openfhe==1.6.1.0.22.4", "numpy==2.2.6", "msgpack==1.2.4"];
 
+export function hasWheel(): boolean {
+  return process.platform === "linux" && process.arch === "x64";
+}
+
 /** The path of a Python that has OpenFHE, NumPy and msgpack. The first call installs it. */
 export async function openfhePython(): Promise<string> {
-  if (process.platform !== "linux" || process.arch !== "x64") {
+  if (!hasWheel()) {
     throw new Error(
       `The openfhe engine needs Linux on x86-64, and this is ${process.platform} on ${process.arch}. ` +
         "Clients run anywhere, and can connect to a server on another machine.",

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { execa } from "execa";
 import type { Scheme } from "../../scheme.ts";
 import type { WorkerKind } from "../worker-kind.ts";
+import { ENGINE_FILE } from "./file.ts";
 
-const ENGINE_FILE = `veilcast-engine${process.platform === "win32" ? ".exe" : ""}`;
 const BINARY = join(createRequire(import.meta.url).resolve("#wasm"), "../../engine", ENGINE_FILE);
 
 /** Two batches of masks and one of replies. */
@@ -25,10 +25,9 @@ export async function gpuAdapter(): Promise<{ kind: string; name: string } | und
   return name === undefined ? undefined : { kind, name };
 }
 
-/** One process, whose threads share the keys. `path` forces one of `nativePaths`. */
-export function nativeKind(scheme: Scheme, threads: number, path?: string): WorkerKind {
-  const args = path ? ["native", path] : ["native"];
-  return { ...common(scheme, threads, args), lanes: threads, replyLanes: 0, contends: true };
+/** One process, whose threads share the keys. */
+export function nativeKind(scheme: Scheme, threads: number): WorkerKind {
+  return { ...common(scheme, threads, ["native"]), lanes: threads, replyLanes: 0, contends: true };
 }
 
 export async function gpuKind(scheme: Scheme, threads: number): Promise<WorkerKind> {
