@@ -6,4 +6,5 @@ export {
   type PipelineOptions,
   pipeline,
 } from "./language/pipeline.ts";
+export type { Limits } from "./service/limits.ts";
 export { createServer, type ServerOptions } from "./service/server.ts";

@@ -1,5 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
+import { Preset } from "#wasm";
 import instantiate, { Bridge, Ring } from "#wasm-server";
 import { loadWasm } from "../web/sdk/wasm.ts";
 
@@ -21,12 +22,15 @@ export class Scheme {
     conjugate: number;
     rotations: Map<number, number>;
   };
+  /** In all the pieces of a key set. */
+  readonly keyBytes: number;
   #bridge: Bridge | undefined;
 
   constructor(name: PresetName) {
     this.name = name;
     this.ring = new Ring(name);
     this.degree = this.ring.degree;
+    this.keyBytes = new Preset(name).keyBytes(0);
     this.slots = this.degree / 2;
     this.chain = Array.from(this.ring.chain, Number);
     const rotations = new Map(Array.from(this.ring.rotations, (step, at) => [step, 3 + at]));

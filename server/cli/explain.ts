@@ -52,7 +52,7 @@ async function accountOf(options: ExplainOptions): Promise<Account> {
   const frame = { ...size, channels };
   const job = { pipeline, ...frame, batch, lane, clientAided: true };
   const plan = catalogue.plan(job);
-  const { inputs, result } = await outlineOf(job, plan.manifest);
+  const { inputs, result } = outlineOf(job, plan.manifest);
   const { form, width, height } = result;
   return {
     pipeline,

@@ -7,7 +7,6 @@ import { Link } from "../../web/sdk/session/link.ts";
 import { Terms } from "../../web/sdk/session/terms.ts";
 import type { Job } from "../../web/sdk/types.ts";
 import { loadWasm } from "../../web/sdk/wasm.ts";
-import { loadScheme, type PresetName } from "../scheme.ts";
 import type { ResultFormat } from "./media/types.ts";
 
 /** What a job takes and gives. */
@@ -20,12 +19,12 @@ export interface Outline {
 export async function askOutline(
   server: string,
   job: Job & Shape,
-  signal: AbortSignal,
+  { signal, token }: { signal: AbortSignal; token?: string },
 ): Promise<Outline> {
   await loadWasm();
   signal.throwIfAborted();
   const ignore = (): void => {};
-  const link = new Link(endpoint(server, "stream").href, ignore, ignore);
+  const link = new Link({ url: endpoint(server, "stream").href, token }, ignore, ignore);
   const close = (): void => link.fail(new VeilcastError("closed", "The connection is closed."));
   signal.addEventListener("abort", close);
   try {
@@ -33,16 +32,15 @@ export async function askOutline(
     link.send(encodeControl({ type: "job", ...job }));
     const answer = await link.expect("accepted", "refused");
     if (answer.type === "refused") throw new VeilcastError(answer.code, answer.message);
-    return await outlineOf(job, answer.manifest);
+    return outlineOf(job, answer.manifest);
   } finally {
     signal.removeEventListener("abort", close);
     close();
   }
 }
 
-export async function outlineOf(job: Job & Shape, manifest: Manifest): Promise<Outline> {
-  const { preset, inputs, tiling, result, errorBound } = manifest;
-  const { degree } = await loadScheme(preset as PresetName);
+export function outlineOf(job: Job & Shape, manifest: Manifest): Outline {
+  const { inputs, tiling, result, errorBound } = manifest;
   const { x, y, step } = result.form === "numbers" ? tiling.area : result.view;
   // A result's pixel lies at the middle of the window that it was computed from.
   const cells = {
@@ -50,5 +48,5 @@ export async function outlineOf(job: Job & Shape, manifest: Manifest): Promise<O
     y: y + Math.floor((tiling.window.height - step + 1) / 2),
     step,
   };
-  return { inputs, result: { ...new Terms(job, manifest, degree).result, errorBound, cells } };
+  return { inputs, result: { ...new Terms("job", job, manifest).result, errorBound, cells } };
 }

@@ -48,7 +48,7 @@ export async function run(options: RunOptions, signal: AbortSignal): Promise<voi
       output,
       signal,
       progressStream: process.stderr,
-      outline: async (load) => askOutline(await serverUrl(), { ...load, ...choices }, signal),
+      outline: async (load) => askOutline(await serverUrl(), { ...load, ...choices }, { signal }),
       connect: async (load) =>
         connect(await serverUrl(), { ...load, ...choices, backend, engine, signal }),
     });

@@ -130,5 +130,5 @@ export class WorkerPool implements Engine {
 }
 
 export function shutDown(): VeilcastError {
-  return new VeilcastError("closed", "The server is shutting down.");
+  return new VeilcastError("shutting-down", "The server is shutting down.");
 }

@@ -1,5 +1,5 @@
 import type { Image } from "./image.ts";
-import { type Definition, type Pipeline, pipeline } from "./pipeline.ts";
+import { type Definition, type Pipeline, type PipelineOptions, pipeline } from "./pipeline.ts";
 
 const BINOMIAL = [
   [1, 2, 1],
@@ -42,7 +42,9 @@ function edges(frame: Image): Image {
   return frame.convolve(SOBEL_X).squared().plus(frame.convolve(SOBEL_Y).squared()).over(1024);
 }
 
-export const builtInDefinitions: Record<string, [Definition, description: string]> = {
+type BuiltIn = [Definition, description: string, options?: PipelineOptions];
+
+export const builtInDefinitions: Record<string, BuiltIn> = {
   identity: [(frame) => frame, "The frame as it was, exactly"],
   invert: [(frame) => frame.times(-1).plus(255), "The negative"],
   blur: [(frame) => frame.convolve(BINOMIAL).over(16), "A 3×3 binomial blur"],
@@ -55,8 +57,20 @@ export const builtInDefinitions: Record<string, [Definition, description: string
   gray: [gray, "The brightness of a colour frame"],
   background: [background, "The mean of the last 16 frames"],
   heatmap: [(frame) => motion(frame).pool(16), "The mean motion in each square of 16×16 pixels"],
+  mosaic: [
+    (first, second, third, fourth) => [
+      [first, second],
+      [third, fourth],
+    ],
+    "Four cameras, two by two",
+  ],
+  conference: [
+    (...voices) => voices.reduce((sum, voice) => sum.plus(voice)),
+    "The exact sum of eight voices, a byte at a time",
+    { inputs: 8, range: [-128, 128], tolerance: 0.499 },
+  ],
 };
 
 export const builtInPipelines: readonly Pipeline[] = Object.entries(builtInDefinitions).map(
-  ([name, [define, description]]) => pipeline(name, define, { description }),
+  ([name, [define, description, options]]) => pipeline(name, define, { ...options, description }),
 );

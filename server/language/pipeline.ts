@@ -2,15 +2,19 @@ import {
   MAX_CHANNELS,
   MAX_INPUTS,
   MAX_NUMBERS,
+  MAX_SAMPLES,
   type Shape,
 } from "../../web/sdk/protocol/limits.ts";
+import type { Panels } from "../../web/sdk/protocol/manifest.ts";
 import { type PresetName, presetNames } from "../scheme.ts";
 import { Image, type Trace } from "./image.ts";
 import { type Lattice, type Signal, signalOf } from "./signal.ts";
 import { placeOf, Step, StepError } from "./step.ts";
 
-/** Gets a frame for each input, and gives an image, a number or a list of numbers. */
-export type Definition = (...frames: Image[]) => Image | readonly Image[];
+/** Gets a frame for each input, and gives an image, rows of images, a number or a list of numbers. */
+export type Definition = (
+  ...frames: Image[]
+) => Image | readonly Image[] | readonly (readonly Image[])[];
 
 export interface PipelineOptions {
   description?: string;
@@ -22,14 +26,18 @@ export interface PipelineOptions {
   tolerance?: number;
   /** `deep` gives 16 bits of precision, and is several times slower. Default `video`. */
   preset?: PresetName;
+  /** The text that clients are shown, or `false` for none. Default: the definition's own. */
+  source?: string | false;
 }
 
 /** A pipeline's definition, worked through for one shape of frame. */
 export interface Graph {
-  /** By channel, or the numbers; each with the step that gave it. */
+  /** By panel and then by channel, or the numbers; each with the step that gave it. */
   results: { signal: Signal; step: Step }[];
   /** Nothing if the results are numbers. */
   lattice: Lattice | undefined;
+  /** How the images lie, if there are rows of them. */
+  panels: Panels | undefined;
   /** Whether one result stands for all channels, because each is treated alike. */
   stacked: boolean;
 }
@@ -41,12 +49,13 @@ export class Pipeline {
   readonly range: readonly [number, number] | undefined;
   readonly tolerance: number | undefined;
   readonly preset: PresetName;
+  readonly source: string | undefined;
   readonly #define: Definition;
 
   /** @internal */
   constructor(name: string, define: Definition, options: PipelineOptions) {
     const { description = "", range, tolerance, preset = "video" } = options;
-    const { inputs = Math.max(1, define?.length) } = options;
+    const { inputs = Math.max(1, define?.length), source = String(define) } = options;
     const needs = {
       "a name of 1 to 100 printable characters":
         typeof name === "string" && /^\P{Cc}{1,100}$/u.test(name),
@@ -67,6 +76,7 @@ export class Pipeline {
     this.range = range;
     this.tolerance = tolerance;
     this.preset = preset;
+    this.source = source || undefined;
     this.#define = define;
   }
 
@@ -80,31 +90,47 @@ export class Pipeline {
       );
       return new Image(trace, step, signals, { width, height, step: 1 });
     });
-    const images = this.#results(frames);
+    const { images, panels } = this.#results(frames);
     const [{ lattice }] = images;
-    const results = images.flatMap(({ step }) => step.signals.map((signal) => ({ signal, step })));
-    const [most, what] = lattice ? [MAX_CHANNELS, "channels"] : [MAX_NUMBERS, "numbers"];
-    if (results.length > most)
-      throw new StepError(`it gives ${results.length} ${what}, past the limit of ${most}`);
     const stacked = !trace.mixesChannels;
-    return { results: stacked ? results.slice(0, 1) : results, lattice, stacked };
+    const count = lattice ? images[0].channels : images.flatMap(({ step }) => step.signals).length;
+    const [most, what] = lattice ? [MAX_CHANNELS, "channels"] : [MAX_NUMBERS, "numbers"];
+    if (count > most) throw new StepError(`it gives ${count} ${what}, past the limit of ${most}`);
+    if (panels && images.length * images[0].width * images[0].height * count > MAX_SAMPLES)
+      throw new StepError(`its panels have over ${MAX_SAMPLES / 1e6} million samples together`);
+    const results = images.flatMap(({ step }) =>
+      step.signals.slice(0, stacked ? 1 : undefined).map((signal) => ({ signal, step })),
+    );
+    return { results, lattice, panels, stacked };
   }
 
-  #results(frames: Image[]): Image[] {
-    let images: unknown[];
+  #results(frames: Image[]): { images: Image[]; panels?: Panels } {
+    let given: unknown[];
     try {
-      images = [this.#define(...frames)].flat();
+      given = [this.#define(...frames)].flat();
     } catch (cause) {
       if (cause instanceof StepError) throw cause;
       throw new StepError(`its definition${placeOf(cause)} threw ${cause}`, { cause });
     }
+    if (given.length > 0 && given.every(Array.isArray)) return panelled(given);
     const fits = (image: unknown): image is Image =>
-      image instanceof Image && (images.length === 1 || !image.lattice);
-    if (images.length > 0 && images.every(fits)) return images;
+      image instanceof Image && (given.length === 1 || !image.lattice);
+    if (given.length > 0 && given.every(fits)) return { images: given };
     throw new StepError(
-      "it must return an image, a number such as frame.mean(), or a list of numbers",
+      "it must return an image, a number such as frame.mean(), a list of numbers, or rows of images",
     );
   }
+}
+
+function panelled(rows: unknown[][]): { images: Image[]; panels: Panels } {
+  const [images, columns] = [rows.flat(), rows[0].length];
+  const formOf = (image: unknown): string | false =>
+    image instanceof Image && !!image.lattice && JSON.stringify([image.channels, image.lattice.step, image.width, image.height]);
+  const alike = images.every((image) => formOf(image) && formOf(image) === formOf(images[0]));
+  if (columns === 0 || images.length > MAX_INPUTS || rows.some(({ length }) => length !== columns))
+    throw new StepError(`its rows must be of one length, and hold 1 to ${MAX_INPUTS} images`);
+  if (!alike) throw new StepError("its rows must hold images of one size, pooling and channels");
+  return { images: images as Image[], panels: { columns, rows: rows.length } };
 }
 
 /**

@@ -1,8 +1,7 @@
-import { Layout } from "../../web/sdk/protocol/layout.ts";
 import type { Lane } from "../../web/sdk/types.ts";
 import type { Widths } from "./analysis/widths.ts";
 import { maskPlan } from "./boot/mask.ts";
-import type { Plan } from "./plan.ts";
+import { layoutOf, type Plan } from "./plan.ts";
 
 /** What a plan costs. Counts are for one batch, and bytes leave out headers and keys. */
 export interface Explanation {
@@ -39,7 +38,7 @@ export interface Explanation {
 export function explain(plan: Plan): Explanation {
   const { scheme, shape, manifest, stages, widths } = plan;
   const { preset, lane, batch, feeds, rounds, result, stacked, errorBound } = manifest;
-  const layout = Layout.of(manifest, shape, batch, scheme.degree) as Layout;
+  const layout = layoutOf(plan, batch);
   const tiles = Array.from({ length: layout.tiles }, (_, tile) => tile);
   const overTiles = (count: (tile: number) => number): number =>
     tiles.reduce((sum, tile) => sum + count(tile), 0);

@@ -23,7 +23,8 @@ export interface Context {
   layout: Layout;
   batch: number;
   tile: number;
-  keys: KeySet;
+  /** The live lane has none. */
+  keys(): KeySet;
   /** A list that lasts as long as the job. */
   memory<T>(owner: object, tile: number): T[];
   run(program: Program, inputs: Uint8Array[]): Promise<Uint8Array[]>;

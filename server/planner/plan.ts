@@ -1,10 +1,12 @@
 import { VeilcastError } from "../../web/sdk/errors.ts";
-import { checkShape, MAX_AIDS, MAX_BATCH, type Shape } from "../../web/sdk/protocol/limits.ts";
+import { Layout } from "../../web/sdk/protocol/layout.ts";
+import { checkShape, MAX_AIDS, MAX_BATCH, MAX_HISTORY, type Shape } from "../../web/sdk/protocol/limits.ts";
 import { aidOperands, type Manifest } from "../../web/sdk/protocol/manifest.ts";
 import type { Lane } from "../../web/sdk/types.ts";
 import type { Pipeline } from "../language/pipeline.ts";
 import { StepError } from "../language/step.ts";
 import type { Scheme } from "../scheme.ts";
+import { recallOf } from "./analysis/reach.ts";
 import { publicC1Bits } from "./analysis/upload.ts";
 import { errorBounds } from "./analysis/widths.ts";
 import { planBoot } from "./boot/plan.ts";
@@ -57,6 +59,10 @@ export function plan(scheme: Scheme, pipeline: Pipeline, request: Request): Plan
       { cause },
     );
   }
+}
+
+export function layoutOf({ manifest, shape, scheme }: Plan, frames: number): Layout {
+  return Layout.of(manifest, shape, frames, scheme.degree) as Layout;
 }
 
 function planLane(
@@ -126,7 +132,8 @@ function planLane(
 function manifestOf(task: Task, { inputs }: Pipeline, tiled: Tiled, planned: LanePlan): Manifest {
   const { lane, batch, tiling, stacked } = tiled;
   const { feeds, rounds, widths, models } = planned;
-  const { form, view } = task;
+  const { form, view, graph } = task;
+  const recall = recallOf(graph.results.map(({ signal }) => signal));
   // The client rounds bytes down, from a turn that starts half a level lower.
   const decodings = planned.decodings.map((each) => ({
     ...each,
@@ -137,6 +144,7 @@ function manifestOf(task: Task, { inputs }: Pipeline, tiled: Tiled, planned: Lan
     lane,
     inputs,
     batch,
+    ...(recall <= MAX_HISTORY && { recall }),
     tiling,
     stacked,
     feeds,
@@ -145,7 +153,7 @@ function manifestOf(task: Task, { inputs }: Pipeline, tiled: Tiled, planned: Lan
     rounds,
     result:
       view && form !== "numbers"
-        ? { form, view: view.grid, decodings }
+        ? { form, view: view.grid, decodings, ...(graph.panels && { panels: graph.panels }) }
         : { form: "numbers", decodings },
     errorBound: Math.max(...models.map((model) => errorBounds(model)(widths))),
   };

@@ -40,26 +40,24 @@ export class Catalogue {
 
   list(): PipelineInfo[] {
     return [...this.#offers.values()].map(
-      ({ pipeline: { name, description, inputs, range, preset } }) => ({
+      ({ pipeline: { name, description, inputs, range, preset, source } }) => ({
         name,
         description,
         inputs,
         range,
         preset,
+        source,
       }),
     );
   }
 
+  pipeline(name: string): Pipeline {
+    return this.#offer(name).pipeline;
+  }
+
   plan(order: Order): Plan {
     const { pipeline: name, width, height, channels, lane, clientAided, publicKey } = order;
-    const offer = this.#offers.get(name);
-    if (!offer) {
-      const offered = [...this.#offers.keys()].join(", ");
-      throw new VeilcastError(
-        "unknown-pipeline",
-        `There is no pipeline "${name}". This server offers ${offered}.`,
-      );
-    }
+    const offer = this.#offer(name);
     if (lane !== undefined && !v.is(Lane, lane))
       throw new VeilcastError("cannot-plan", `There is no lane "${lane}".`);
     const batch = Math.min(order.batch ?? 1, MAX_BATCH.frames);
@@ -74,5 +72,15 @@ export class Catalogue {
       );
     }
     return made;
+  }
+
+  #offer(name: string): { pipeline: Pipeline; scheme: Scheme } {
+    const offer = this.#offers.get(name);
+    if (offer) return offer;
+    const offered = [...this.#offers.keys()].join(", ");
+    throw new VeilcastError(
+      "unknown-pipeline",
+      `There is no pipeline "${name}". This server offers ${offered}.`,
+    );
   }
 }

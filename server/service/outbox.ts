@@ -7,7 +7,7 @@ export interface Outlet {
   /** Sends a message that can be dropped if the client is not keeping up. */
   notify(message: Uint8Array): void;
   fail(error: unknown): void;
-  /** Aborts when the connection ends. */
+  /** Aborts when the connection ends, with a `VeilcastError` that says how. */
   signal: AbortSignal;
 }
 
@@ -17,16 +17,24 @@ export class Outbox {
   readonly #counts = { replies: 0n, ciphertexts: 0, batches: 0 };
   /** Resolves when the last answer has been handed to the socket. */
   #queue: Promise<unknown> = Promise.resolve();
+  #owed = 0;
 
   constructor(outlet: Outlet) {
     this.#outlet = outlet;
   }
 
+  /** Whether an answer is still being worked on. */
+  get owes(): boolean {
+    return this.#owed > 0;
+  }
+
   /** Resolves once the answer has left, after all that were posted before it. */
   post(answer: Promise<Uint8Array>): Promise<void> {
-    const handed = Promise.all([answer, this.#queue]).then(([message]) => ({
-      left: this.#outlet.send(message),
-    }));
+    this.#owed++;
+    const handed = Promise.all([answer, this.#queue]).then(([message]) => {
+      this.#owed--;
+      return { left: this.#outlet.send(message) };
+    });
     this.#queue = handed;
     const left = handed.then(({ left }) => left);
     left.catch((error: unknown) => this.fail(error));

@@ -1,38 +1,49 @@
 import { encodeControl } from "../../web/sdk/protocol/control.ts";
-import { Layout } from "../../web/sdk/protocol/layout.ts";
+import type { Layout } from "../../web/sdk/protocol/layout.ts";
 import { type Outcome, Urgency } from "../engines/engine.ts";
 import { maskPlan } from "../planner/boot/mask.ts";
-import type { Context, Stage, Wire } from "../planner/flow.ts";
-import type { Plan } from "../planner/plan.ts";
+import type { Context, Stage, Upload, Wire } from "../planner/flow.ts";
+import { layoutOf, type Plan } from "../planner/plan.ts";
 import { effortOf, type Program } from "../planner/program.ts";
 import type { Client } from "./client.ts";
+import type { Metrics } from "./metrics.ts";
 import type { Outbox } from "./outbox.ts";
 
 type Values = Map<Wire, Promise<unknown>>;
+
+/** A ciphertext that a batch waits for: one of the manifest's feeds, or else the client's aid. */
+export interface Need {
+  tile: number;
+  feed?: number;
+  count: number;
+  bits: number;
+}
 
 /** Runs one accepted job's plan, batch after batch. */
 export class Runner {
   readonly plan: Plan;
   readonly #client: Client;
   readonly #outbox: Outbox;
+  readonly #metrics: Metrics;
   /** The most tiles under way. Waiting for one of them is what holds a fast client back. */
   readonly #limit: number;
   readonly #underWay: Promise<unknown>[] = [];
   readonly #memories = new Map<object, unknown[][]>();
   #batches = 0;
 
-  constructor(plan: Plan, client: Client, outbox: Outbox, limit: number) {
+  constructor(plan: Plan, client: Client, outbox: Outbox, limit: number, metrics: Metrics) {
+    this.#metrics = metrics;
     this.plan = plan;
     this.#client = client;
     this.#outbox = outbox;
     this.#limit = limit;
   }
 
-  /** Yields whenever it needs the client's next ciphertext, and ends once all its work has begun. */
-  async *batch(frames: number): AsyncGenerator<void, void, Uint8Array> {
-    const { manifest, shape, scheme, stages } = this.plan;
-    const layout = Layout.of(manifest, shape, frames, scheme.degree) as Layout;
-    const { cost, contextOf } = this.#contexts(layout);
+  /** Yields each ciphertext that it needs, and ends once all its work has begun. */
+  async *batch(frames: number): AsyncGenerator<Need, void, Upload> {
+    const { scheme, stages } = this.plan;
+    const layout = layoutOf(this.plan, frames);
+    const { cost, contextOf } = this.#contexts(layout, frames);
     const [ofFrame, ofTiles]: [Values, Values[]] = [new Map(), []];
     for (const stage of stages) {
       for (let tile = 0; tile < (stage.perTile ? layout.tiles : 1); tile++) {
@@ -40,14 +51,9 @@ export class Runner {
         ofTiles[tile] ??= new Map();
         const values = stage.perTile ? ofTiles[tile] : ofFrame;
         const count = stage.perTile ? layout.samples(tile) : scheme.degree;
-        for (const wire of stage.uploads) {
-          // Later passes hold answers, which only the secret key's owner can give.
-          const upload =
-            manifest.c1Bits && wire.pass === 0
-              ? this.#client.openPublic(yield, count, manifest)
-              : this.#client.open(yield, count, wire.bits as number);
-          values.set(wire, Promise.resolve(upload));
-          this.#outbox.took();
+        for (const [at, wire] of stage.uploads.entries()) {
+          const feed = wire.pass === 0 ? at : undefined;
+          values.set(wire, Promise.resolve(yield { tile, feed, count, bits: wire.bits as number }));
         }
         // Only the stage that takes a mask reads it.
         const masks: Outcome[] = [];
@@ -85,7 +91,7 @@ export class Runner {
   }
 
   /** `contextOf` adds the masks that its context gives to a list. */
-  #contexts(layout: Layout): {
+  #contexts(layout: Layout, frames: number): {
     contextOf(tile: number, masks: Outcome[]): Context;
     cost(): Uint8Array;
   } {
@@ -97,7 +103,7 @@ export class Runner {
       layout,
       batch,
       tile,
-      keys: client.keys,
+      keys: () => client.keys,
       memory: <T>(owner: object, tile: number): T[] => {
         const tiles = this.#memories.get(owner) ?? [];
         this.#memories.set(owner, tiles);
@@ -133,12 +139,19 @@ export class Runner {
       },
       reply: (make) => outbox.reply(make),
     });
-    const cost = (): Uint8Array =>
-      encodeControl({
+    const [metrics, { lane }] = [this.#metrics, this.plan.manifest];
+    const stopTimer = metrics.batchSeconds.startTimer({ lane });
+    const cost = (): Uint8Array => {
+      stopTimer();
+      metrics.frames.inc({ lane }, frames);
+      metrics.work.inc({ stage: "prepare" }, times.prepareMs / 1000);
+      metrics.work.inc({ stage: "finish" }, times.finishMs / 1000);
+      return encodeControl({
         type: "cost",
         prepareMs: hundredths(times.prepareMs),
         finishMs: hundredths(times.finishMs),
       });
+    };
     return { contextOf, cost };
   }
 

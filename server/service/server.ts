@@ -3,15 +3,22 @@ import { join } from "node:path";
 import fastifyStatic from "@fastify/static";
 import fastifyWebsocket from "@fastify/websocket";
 import Fastify, { type FastifyInstance } from "fastify";
-import { VeilcastError } from "../../web/sdk/errors.ts";
 import { MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
+import { PROTOCOL, unauthorized } from "../../web/sdk/protocol/token.ts";
 import { EngineChoice } from "../engines/choice.ts";
 import type { EngineStarter } from "../engines/index.ts";
 import { defaultEngine, type EngineName } from "../engines/offered.ts";
 import type { Pipeline } from "../language/pipeline.ts";
+import { cacheFolder } from "../toolchain/cache.ts";
 import { Access } from "./access.ts";
 import { Catalogue } from "./catalogue.ts";
-import { converse, turnAway } from "./socket.ts";
+import { guard } from "./guard.ts";
+import { KeyStore } from "./keys/store.ts";
+import { Budget, type Limits, limitsOf } from "./limits.ts";
+import { Metrics } from "./metrics.ts";
+import { turnAway } from "./socket.ts";
+import { Directory } from "./streams/directory.ts";
+import { Switchboard } from "./switchboard.ts";
 
 export interface ServerOptions {
   /**
@@ -23,71 +30,95 @@ export interface ServerOptions {
   workers?: number;
   /** Offered beside the built-in pipelines, or in place of one with the same name. */
   pipelines?: readonly Pipeline[];
-  /** Origins to serve besides loopback, such as `https://example.org`. */
+  /** A client must show one of these. With none, only this machine is served. */
+  tokens?: readonly string[];
+  /** Pages besides this machine's that may use a server with no token, such as `https://example.org`. */
   allowOrigins?: readonly string[];
+  /** A certificate chain and its private key, in PEM. */
+  tls?: { cert: string | Buffer; key: string | Buffer };
+  /** Where lasting evaluation keys are stored. Default: in the user's cache. */
+  keyFolder?: string;
+  limits?: Partial<Limits>;
   /** Whether to prepare masks while a connection is idle. Default true. */
   prepareAhead?: boolean;
-  /** A pino level. Logs go to standard error. Default `warn`. */
+  /** A pino level. Default `warn`. */
   logLevel?: string;
+  /** Gets each line of the log. Default: standard error. */
+  logStream?: { write(line: string): void };
 }
 
-/** Sixteen masks of `video`, or three of `deep`. */
-const BANK_BYTES = 112 * 2 ** 20;
-const MAX_CONNECTIONS = 16;
+/** Beside the sockets that are let in: pages, probes, and clients that are being turned away. */
+const OTHER_CONNECTIONS = 1024;
 const REQUEST_TIMEOUT_MS = 30_000;
 const STREAM_QUERY = { type: "object", properties: { engine: { type: "string", maxLength: 64 } } };
 const PAGE = join(createRequire(import.meta.url).resolve("#wasm"), "../../page");
-const PAGE_POLICY =
-  "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' blob: data:; " +
-  "media-src 'self' blob:; frame-ancestors 'none'";
 
 /** Builds the service. Call `listen` on it, which binds to loopback unless given a host. */
 export async function createServer(options: ServerOptions = {}): Promise<FastifyInstance> {
   const { engine = defaultEngine, pipelines = [], prepareAhead = true } = options;
-  const access = new Access(options.allowOrigins ?? []);
-  const app = Fastify({
-    logger: { level: options.logLevel ?? "warn", stream: process.stderr },
+  const access = new Access(options.allowOrigins ?? [], options.tokens ?? []);
+  const limits = limitsOf(options.limits);
+  const app: FastifyInstance = Fastify({
+    logger: { level: options.logLevel ?? "warn", stream: options.logStream ?? process.stderr },
+    https: options.tls ?? null,
     requestTimeout: REQUEST_TIMEOUT_MS,
+    connectionTimeout: REQUEST_TIMEOUT_MS,
     forceCloseConnections: true,
   });
+  app.server.maxConnections = limits.connections + OTHER_CONNECTIONS;
   const catalogue = await Catalogue.of(pipelines);
   const engines = new EngineChoice(engine, options.workers);
-  const bankBytes = prepareAhead ? BANK_BYTES : 0;
   app.addHook("onClose", () => engines.close());
 
+  const held = new Budget("ciphertexts kept between frames", limits.heldBytes);
+  const services = {
+    catalogue,
+    held,
+    banks: new Budget("masks", prepareAhead ? limits.bankBytes : 0),
+    keyStore: new KeyStore(options.keyFolder ?? join(cacheFolder(), "keys"), limits, app.log),
+    streams: new Directory({ catalogue, held }),
+    metrics: new Metrics(),
+  };
+  const [{ metrics, banks, keyStore, streams }, switchboard] = [services, new Switchboard(limits)];
+  metrics.gauge("connections", "Sockets let in", () => switchboard.size);
+  metrics.gauge("streams", "Streams with a camera or a viewer", () => streams.size);
+  metrics.gauge("key_bytes", "Promised to evaluation keys", () => keyStore.memory.used);
+  metrics.gauge("bank_bytes", "Promised to masks made ahead", () => banks.used);
+  metrics.gauge("held_bytes", "Promised to ciphertexts kept between frames", () => held.used);
+
   await app.register(fastifyWebsocket, {
-    options: { maxPayload: MAX_MESSAGE_BYTES },
+    // The default would choose the first subprotocol on offer, and so could echo a token.
+    options: { maxPayload: MAX_MESSAGE_BYTES, handleProtocols: () => PROTOCOL },
     // ws is already closing with the reason, which the default handler would cut short.
     errorHandler: (error, _, request) => request.log.warn({ reason: error.message }, "bad socket"),
-    preClose: () => {
+    preClose: async () => {
+      await switchboard.drain();
       for (const socket of app.websocketServer.clients) socket.terminate();
     },
   });
-  app.addHook("onRequest", async ({ headers }, reply) => {
-    const refusal = access.refusal(headers);
-    if (refusal) return reply.code(403).send(refusal);
-    reply.headers({
-      "content-security-policy": PAGE_POLICY,
-      "x-content-type-options": "nosniff",
-      vary: "origin",
-    });
-    if (headers.origin) reply.header("access-control-allow-origin", headers.origin);
-  });
+  guard(app, access);
   await app.register(fastifyStatic, { root: PAGE });
   app.get("/pipelines", () => catalogue.list());
   app.get("/engines", () => engines.list());
+  const probe = { logLevel: "warn" } as const;
+  app.get("/healthz", probe, () => "ok");
+  app.get("/readyz", probe, (_, reply) => {
+    const { refusal } = switchboard;
+    return reply.code(refusal ? 503 : 200).send(refusal?.message ?? "ok");
+  });
+  app.get("/metrics", probe, async (_, reply) =>
+    reply.type(metrics.registry.contentType).send(await metrics.report()),
+  );
   const route = { websocket: true, schema: { querystring: STREAM_QUERY } } as const;
-  app.get<{ Querystring: { engine?: string } }>("/stream", route, (socket, { query, log }) => {
-    if (app.websocketServer.clients.size <= MAX_CONNECTIONS)
-      return converse(
-        socket,
-        { engineFor: engines.named(query.engine), catalogue, bankBytes },
-        log,
-      );
-    turnAway(
-      socket,
-      new VeilcastError("busy", `The server is at its limit of ${MAX_CONNECTIONS} connections.`),
-    );
+  app.get<{ Querystring: { engine?: string } }>("/stream", route, (socket, request) => {
+    const refusal = access.admits(request.headers) ? switchboard.refusal : unauthorized();
+    if (!refusal) {
+      const engineFor = engines.named(request.query.engine);
+      return switchboard.add(socket, { ...services, engineFor }, request.log);
+    }
+    metrics.endings.inc({ code: refusal.code });
+    request.log.info({ code: refusal.code }, "connection refused");
+    turnAway(socket, refusal);
   });
   return app;
 }

@@ -1,7 +1,7 @@
 import { VeilcastError } from "./errors.ts";
-import { checkShape, isBytes } from "./protocol/limits.ts";
+import { checkShape, isBytes, type Shape } from "./protocol/limits.ts";
 import type { Batch, Snapshot } from "./session/host.ts";
-import type { Frame, Input, ProcessedFrame } from "./types.ts";
+import type { Frame, Input, Inputs, ProcessedFrame } from "./types.ts";
 
 const resultBuffers = new WeakSet<ArrayBufferLike>();
 
@@ -11,26 +11,26 @@ export function noted(results: ProcessedFrame[]): ProcessedFrame[] {
   return results;
 }
 
-/** A checked copy, so that the caller can reuse its buffers at once. */
-export function snapshot(input: Input): Snapshot[] {
-  const frames = [input].flat().map(copyOf);
+/** A checked copy, so that the caller can reuse its buffers at once. Pictures take this shape. */
+export function snapshot(input: Input, shape: Shape): Snapshot[] {
+  const frames = [input].flat().map((each) => copyOf(each));
   if (frames.length === 0 || frames.some((frame) => !sameShape(frame, frames[0]))) {
     throw new VeilcastError("bad-frame", "A pipeline's inputs must be frames of one shape.");
   }
   return frames;
 }
 
-/** Gathers up to `size()` inputs of one shape. Those before a bad one still go through. */
+/** Gathers up to `batch` inputs of one shape. Those before a bad one still go through. */
 export async function* batchesOf(
-  inputs: Iterable<Input> | AsyncIterable<Input>,
-  size: () => number,
+  inputs: Inputs,
+  job: () => Shape & { batch: number },
 ): AsyncGenerator<Batch> {
   const batch: Batch = [];
   try {
     for await (const input of inputs) {
-      const frames = snapshot(input);
+      const frames = snapshot(input, job());
       if (batch.length > 0 && !sameShape(batch[0][0], frames[0])) yield batch.splice(0);
-      if (batch.push(frames) >= size()) yield batch.splice(0);
+      if (batch.push(frames) >= job().batch) yield batch.splice(0);
     }
   } finally {
     if (batch.length > 0) yield batch;

@@ -1,4 +1,5 @@
-import { Key, Preset, PublicCipher } from "#wasm";
+import { Key, KeyPieces, Preset, PublicCipher } from "#wasm";
+import { fingerprintOf } from "./credentials.ts";
 import { parsing, VeilcastError } from "./errors.ts";
 import { isBytes, MAX_MESSAGE_BYTES, MAX_SEALED_SAMPLES } from "./protocol/limits.ts";
 import { loadWasm } from "./wasm.ts";
@@ -16,6 +17,34 @@ export class SecretKey {
   static async generate(): Promise<SecretKey> {
     await loadWasm();
     return new SecretKey(new Key(new Preset("video")));
+  }
+
+  /** The key that `toBytes` gave. Damaged bytes are refused. */
+  static async fromBytes(bytes: Uint8Array): Promise<SecretKey> {
+    const copy = new Uint8Array(checked(bytes, MAX_MESSAGE_BYTES));
+    await loadWasm();
+    try {
+      return new SecretKey(Key.restore(new Preset("video"), copy));
+    } catch (error) {
+      throw VeilcastError.from(error, "bad-key", "This is not a usable secret key");
+    } finally {
+      copy.fill(0);
+    }
+  }
+
+  /** The whole secret: whoever has these bytes can decrypt all that the key ever covered. */
+  toBytes(): Uint8Array<ArrayBuffer> {
+    return this.#key.store() as Uint8Array<ArrayBuffer>;
+  }
+
+  /** What a server needs for the boot lane. `connect` sends these by itself. */
+  async evaluationKeys(): Promise<EvaluationKeys> {
+    const [maker, length] = [new KeyPieces(this.#key), new Preset("video").keyPieces];
+    try {
+      return new EvaluationKeys(Array.from({ length }, (_, index) => maker.piece(index)));
+    } finally {
+      maker.free();
+    }
   }
 
   /** Encrypts 8-bit samples at 12 bits each, under a fresh seed. */
@@ -37,12 +66,19 @@ export class SecretKey {
 
 /** It encrypts for a secret key's owner, and can decrypt nothing. */
 export class PublicKey {
+  /** Forty hexadecimal digits, by which a camera knows this key from any other. */
+  readonly fingerprint: string;
   readonly #bytes: Uint8Array;
   readonly #cipher: PublicCipher;
 
   private constructor(bytes: Uint8Array) {
     this.#bytes = bytes;
-    this.#cipher = parsing("The public key", () => new PublicCipher(bytes, false));
+    try {
+      this.#cipher = new PublicCipher(bytes, false);
+    } catch (error) {
+      throw VeilcastError.from(error, "bad-key", "This is not a usable public key");
+    }
+    this.fingerprint = fingerprintOf(bytes);
   }
 
   /** Take these bytes from the key's owner, and never on a server's word. */
@@ -52,13 +88,27 @@ export class PublicKey {
     return new PublicKey(copy);
   }
 
-  toBytes(): Uint8Array {
+  toBytes(): Uint8Array<ArrayBuffer> {
     return this.#bytes.slice();
   }
 
   /** Encrypts 8-bit samples at 3.5 bytes each. */
   async encrypt(pixels: Uint8Array | Uint8ClampedArray): Promise<Uint8Array> {
     return this.#cipher.seal(checked(pixels, MAX_SEALED_SAMPLES / 4));
+  }
+}
+
+/** They let a server compute on ciphertexts, and can decrypt nothing. */
+export class EvaluationKeys {
+  /** The messages that a server gets, which are the same every time. */
+  readonly pieces: readonly Uint8Array[];
+
+  constructor(pieces: readonly Uint8Array[]) {
+    this.pieces = pieces;
+  }
+
+  get byteLength(): number {
+    return this.pieces.reduce((sum, { length }) => sum + length, 0);
   }
 }
 

@@ -2,6 +2,9 @@
 export const ERROR_CODES = [
   "bad-argument",
   "bad-frame",
+  "bad-key",
+  "wrong-key",
+  "unauthorized",
   "bad-message",
   "too-large",
   "unknown-pipeline",
@@ -13,6 +16,11 @@ export const ERROR_CODES = [
   "engine-failed",
   "unreachable",
   "connection-lost",
+  "shutting-down",
+  "idle",
+  "stream-conflict",
+  "stream-paused",
+  "ended",
   "closed",
   "internal",
 ] as const;

@@ -4,12 +4,13 @@
  *
  * The next call starts when one ends, not when its result has been used: the time that a consumer
  * spends on a decrypted frame would otherwise show on the wire. Only one that falls a whole
- * `limit()` behind holds the source back.
+ * `limit()` behind holds the source back. `bounded` can end any wait by rejecting.
  */
 export async function* mapAhead<T, R>(
   source: Iterable<T> | AsyncIterable<T>,
   call: (item: T) => Promise<R>,
   limit: () => number,
+  bounded: (wait: Promise<void>) => Promise<void> = (wait) => wait,
 ): AsyncGenerator<R> {
   const items = (async function* () {
     yield* source;
@@ -53,7 +54,7 @@ export async function* mapAhead<T, R>(
     while (!ended || outcomes.length > 0) {
       pump();
       if (outcomes[0]?.settled) yield await outcomes.splice(0, 1)[0].result;
-      else await new Promise<void>((resolve) => (wake = resolve));
+      else await bounded(new Promise<void>((resolve) => (wake = resolve)));
     }
   } finally {
     ended = true;

@@ -1,3 +1,6 @@
+import type { SecretKey } from "./core.ts";
+import type { VeilcastError } from "./errors.ts";
+
 /** An image: rows from the top, channels interleaved. */
 export interface Frame {
   width: number;
@@ -10,6 +13,7 @@ export interface Frame {
 
 /** A frame, or one for each input of a pipeline that has several. They must have one shape. */
 export type Input = Frame | readonly Frame[];
+export type Inputs = Iterable<Input> | AsyncIterable<Input>;
 
 /** A decrypted result, with what it cost. Numbers come as one row of one channel. */
 export interface ProcessedFrame extends Frame {
@@ -93,16 +97,30 @@ export interface Listeners {
   onBank?: (bank: Bank) => void;
   /** Gets each frame's ciphertexts, byte for byte as the server receives them. */
   onCiphertext?: (message: Uint8Array) => void;
-  /** Called once if the connection fails, whether or not a call is waiting on it. */
-  onError?: (error: Error) => void;
+  /** Called before each try to get a lost connection back, and with nothing once it is back. */
+  onReconnect?: (retry: { attempt: number; error: VeilcastError } | undefined) => void;
+  /** Called once if the connection fails for good, whether or not a call is waiting on it. */
+  onError?: (error: VeilcastError) => void;
 }
 
-export interface ConnectOptions extends Job, Listeners {
+export interface Abortable {
+  /** Aborting rejects the wait with the signal's reason. Given at the start, it also closes. */
+  signal?: AbortSignal;
+}
+
+export interface Reach extends Abortable {
+  /** For a server that asks for one. */
+  token?: string;
+}
+
+export interface ConnectOptions extends Job, Listeners, Reach {
+  /** A key that lasts, whose evaluation keys the server then keeps. Default: a new one, wiped at the close. */
+  key?: SecretKey;
   backend?: Backend;
   /** What the server runs the boot lane on: a name from `listEngines`. Default: the server's choice. */
   engine?: string;
-  /** Aborting closes the connection, and rejects whatever waits on it. */
-  signal?: AbortSignal;
+  /** How long to try to get a lost connection back. Default: a minute; for streams, for ever. */
+  reconnectMs?: number;
 }
 
 /** How the current job runs. */
@@ -129,16 +147,16 @@ export interface Info {
 export interface Veil {
   readonly info: Info;
   /** Encrypts a frame, has the server process it, and decrypts the result. */
-  process(frame: Input): Promise<ProcessedFrame>;
+  process(frame: Input, options?: Abortable): Promise<ProcessedFrame>;
   /** Processes every frame in order, with a few in flight to keep the server busy. */
-  stream(frames: Iterable<Input> | AsyncIterable<Input>): AsyncGenerator<ProcessedFrame>;
+  stream(frames: Inputs, options?: Abortable): AsyncGenerator<ProcessedFrame>;
   /**
    * Changes the pipeline or the frame size, after the frames in flight. Keys are kept,
    * and earlier frames are forgotten.
    */
-  configure(job: Job): Promise<void>;
+  configure(job: Job, options?: Abortable): Promise<void>;
   /** Sends the boot lane's keys behind the frames, so that a later job need not wait for them. */
-  sendKeys(): Promise<void>;
+  sendKeys(options?: Abortable): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -151,6 +169,8 @@ export interface PipelineInfo {
   /** The real numbers that it takes, unless it takes bytes. */
   range?: readonly [number, number];
   preset: string;
+  /** The text of its definition, unless the operator hides it. */
+  source?: string;
 }
 
 /** An engine that a server offers. */

@@ -77,3 +77,15 @@ export class Reaches {
     return { reach, grid: { x: reach.left, y: reach.top, ...lattice } };
   }
 }
+
+/** How many earlier frames these signals depend on. Running state depends on them all. */
+export function recallOf(signals: readonly Signal[], known = new Map<Source, number>()): number {
+  let recall = 0;
+  for (const { source, dt } of signals.flatMap(({ taps }) => taps)) {
+    if (source.kind === "state") return Number.POSITIVE_INFINITY;
+    const inner = known.get(source) ?? recallOf(operandsOf(source), known);
+    known.set(source, inner);
+    recall = Math.max(recall, dt + inner);
+  }
+  return recall;
+}

@@ -46,6 +46,21 @@ impl Key {
         Self { key: SecretKey::new(preset.0, &fresh::<1>()[0]), sealer: None, _wiper: StackWiper }
     }
 
+    pub fn restore(preset: &NamedPreset, stored: &[u8]) -> Result<Self> {
+        let _wiper = StackWiper;
+        Ok(Self { key: SecretKey::restore(preset.0, stored)?, sealer: None, _wiper })
+    }
+
+    /// The whole secret, for [`Self::restore`].
+    pub fn store(&self) -> Vec<u8> {
+        self.key.store()
+    }
+
+    /// A secret for credentials, which opens no ciphertext.
+    pub fn identity(&self) -> Vec<u8> {
+        self.key.identity().into()
+    }
+
     /// The 32 bytes that are the whole secret, for a backend that computes in this module's place.
     pub fn seed(&self) -> Vec<u8> {
         self.key.expose_seed().into()

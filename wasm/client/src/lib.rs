@@ -44,6 +44,7 @@ pub enum MessageKind {
     Ciphertext,
     Reply,
     PublicCiphertext,
+    PublicKey,
 }
 
 /// Checks a message's magic number and version, and gives its kind.
@@ -55,7 +56,8 @@ pub fn message_kind(head: &[u8]) -> Result<MessageKind> {
         Kind::Ciphertext => Ok(MessageKind::Ciphertext),
         Kind::Reply => Ok(MessageKind::Reply),
         Kind::PublicCiphertext => Ok(MessageKind::PublicCiphertext),
-        Kind::Sealed | Kind::PublicKey => Err(Error::Kind.into()),
+        Kind::PublicKey => Ok(MessageKind::PublicKey),
+        Kind::Sealed | Kind::SecretKey => Err(Error::Kind.into()),
     }
 }
 
@@ -86,9 +88,9 @@ impl NamedPreset {
         KeyPlace::count(self.0)
     }
 
-    /// The bytes in all the pieces of a key set.
+    /// The bytes in the pieces of a key set, from this one on.
     #[wasm_bindgen(js_name = keyBytes)]
-    pub fn key_bytes(&self) -> Result<usize> {
-        (0..self.key_pieces()).map(|index| Ok(KeyPiece::size(self.0, index)?)).sum()
+    pub fn key_bytes(&self, first: usize) -> Result<usize> {
+        (first..self.key_pieces()).map(|index| Ok(KeyPiece::size(self.0, index)?)).sum()
     }
 }

@@ -12,6 +12,8 @@ pub enum Error {
     Truncated,
     #[error("the data is longer than its header says")]
     Oversized,
+    #[error("the data is damaged")]
+    Damaged,
     #[error("the preset is unknown, or not the key's")]
     Preset,
     #[error("{0} is out of range")]

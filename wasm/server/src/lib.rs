@@ -97,9 +97,7 @@ impl Ring {
     /// The Galois element of each key that an engine uses, or 1 for a key that permutes nothing.
     #[wasm_bindgen(getter, js_name = galoisElements)]
     pub fn galois_elements(&self) -> Vec<u32> {
-        let element =
-            |key| if let EvaluationKey::Galois(element) = key { element as u32 } else { 1 };
-        EvaluationKey::all(self.preset).map(element).collect()
+        EvaluationKey::all(self.preset).map(EvaluationKey::element).collect()
     }
 
     #[wasm_bindgen(getter, js_name = keyPieces)]

@@ -116,12 +116,13 @@ export async function* keyPieces(
   { accelerator, key, preset }: Keyed,
   inWasm: KeyPieces,
   count: number,
+  start = 0,
 ): AsyncGenerator<Uint8Array> {
   const make = ({ device }: Gpu): Promise<GpuKeyPieces> =>
     lending(key.seed(), (seed) => device.keyPieces(preset, seed));
   let trusted = false;
   try {
-    for (let first = 0; first < count; first += KEY_BATCH) {
+    for (let first = start; first < count; first += KEY_BATCH) {
       const end = Math.min(count, first + KEY_BATCH);
       const onGpu = async (twin: GpuKeyPieces): Promise<Uint8Array[]> => {
         const pieces = await twin.pieces(first, end);

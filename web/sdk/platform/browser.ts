@@ -21,8 +21,8 @@ export async function webGpu(): Promise<WebGpu> {
   return { gpu: navigator.gpu, lend: (call) => call() };
 }
 
-export function openSocket(url: string): WebSocket {
-  return new WebSocket(url);
+export function openSocket(url: string, protocols: string[]): WebSocket {
+  return new WebSocket(url, protocols);
 }
 
 /** In a page, keys, cryptography and the socket all live in a worker. */

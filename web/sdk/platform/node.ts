@@ -54,10 +54,10 @@ function withGlobals<T>(values: Record<string, unknown>, call: () => T): T {
   }
 }
 
-export function openSocket(url: string): WebSocket {
+export function openSocket(url: string, protocols: string[]): WebSocket {
   const options = { maxPayload: MAX_MESSAGE_BYTES, perMessageDeflate: false };
   // It has the browser's interface, as far as the SDK uses it.
-  return new NodeWebSocket(url, options) as unknown as WebSocket;
+  return new NodeWebSocket(url, protocols, options) as unknown as WebSocket;
 }
 
 /** Node has no page to keep responsive, so sessions run in the caller's thread. */

@@ -127,16 +127,16 @@ export class Layout {
     return samples;
   }
 
-  /** Puts a tile's results into frames of the view's size, which have `channels` channels. */
+  /** Puts a tile's results into frames of this width and channels, from sample `start` on. */
   scatter(
     results: Samples,
     tile: number,
     view: Grid,
     frames: readonly Samples[],
-    [channel, channels]: [number, number],
+    { start, width, channels }: { start: number; width: number; channels: number },
   ): void {
     for (const { at, count, column, row, frame, layer } of this.picks(tile, view)) {
-      const to = (row * view.width + column) * channels + channel + layer;
+      const to = start + (row * width + column) * channels + layer;
       copy(results, at, view.step, frames[frame], to, channels, count);
     }
   }

@@ -84,11 +84,17 @@ const ByteDecoding = v.strictObject({
   low: integer(-(2 ** 15), 2 ** 15 - 1),
 });
 
+/** Results that lie side by side, row after row. Each has an equal share of the decodings. */
+const Panels = v.strictObject({ columns: integer(1, MAX_INPUTS), rows: integer(1, MAX_INPUTS) });
+export type Panels = v.InferOutput<typeof Panels>;
+
 export const Manifest = v.strictObject({
   preset: Name,
   lane: Lane,
   inputs: integer(1, MAX_INPUTS),
   batch: integer(1, MAX_BATCH.frames),
+  /** How many earlier frames a result depends on, unless that is more than a client need keep. */
+  recall: v.optional(integer(0, MAX_HISTORY)),
   tiling: Tiling,
   /** Whether the channels share ciphertexts, which they can if the pipeline keeps them apart. */
   stacked: v.boolean(),
@@ -106,12 +112,14 @@ export const Manifest = v.strictObject({
     v.strictObject({
       form: v.literal("bytes"),
       view: Grid,
-      decodings: list(ByteDecoding, 1, MAX_CHANNELS),
+      panels: v.optional(Panels),
+      decodings: list(ByteDecoding, 1, MAX_INPUTS * MAX_CHANNELS),
     }),
     v.strictObject({
       form: v.literal("reals"),
       view: Grid,
-      decodings: list(Decoding, 1, MAX_CHANNELS),
+      panels: v.optional(Panels),
+      decodings: list(Decoding, 1, MAX_INPUTS * MAX_CHANNELS),
     }),
     /** One reply holds them all. */
     v.strictObject({ form: v.literal("numbers"), decodings: list(Decoding, 1, MAX_NUMBERS) }),
@@ -119,6 +127,10 @@ export const Manifest = v.strictObject({
   errorBound: Real,
 });
 export type Manifest = v.InferOutput<typeof Manifest>;
+
+export function panelsOf(result: Manifest["result"]): Panels {
+  return (result.form !== "numbers" && result.panels) || { columns: 1, rows: 1 };
+}
 
 /** The replies that a batch's client-aided steps take. */
 export function aidOperands(rounds: Manifest["rounds"], tiles: number): number {

@@ -6,9 +6,9 @@ import {
   realsToTurns,
   turnsToReals,
 } from "#wasm";
-import { parsing } from "../errors.ts";
+import { parsing, VeilcastError } from "../errors.ts";
 import type { Layout, Samples } from "../protocol/layout.ts";
-import type { Aid, Feed } from "../protocol/manifest.ts";
+import { type Aid, type Feed, panelsOf } from "../protocol/manifest.ts";
 import type { ProcessedFrame } from "../types.ts";
 import type { Terms } from "./terms.ts";
 import {
@@ -26,7 +26,7 @@ import {
 export class Codec {
   readonly layout: Layout;
   readonly #terms: Terms;
-  readonly #cipher: Cipher;
+  readonly #secret: Cipher | undefined;
   readonly #inputs: Samples[][];
   /** Each frame's result, and the same before rounding unless its form is `bytes`. */
   readonly #bytes: Uint8Array<ArrayBuffer>[];
@@ -35,16 +35,21 @@ export class Codec {
   readonly #room: Uint8Array;
   readonly #tables = new Map<Feed, Uint32Array>();
 
-  constructor(terms: Terms, cipher: Cipher, inputs: Samples[][]) {
+  constructor(terms: Terms, cipher: Cipher | undefined, inputs: Samples[][], frames: number) {
     const { form, width, height, channels } = terms.result;
-    this.layout = terms.layout(inputs[0].length);
+    this.layout = terms.layout(frames);
     this.#room = new Uint8Array(terms.degree);
     this.#terms = terms;
-    this.#cipher = cipher;
+    this.#secret = cipher;
     this.#inputs = terms.withHistory(inputs);
-    this.#bytes = inputs[0].map(() => new Uint8Array(width * height * channels));
+    this.#bytes = Array.from({ length: frames }, () => new Uint8Array(width * height * channels));
     this.#values =
       form === "bytes" ? [] : this.#bytes.map(({ length }) => new Float64Array(length));
+  }
+
+  get #cipher(): Cipher {
+    if (!this.#secret) throw new VeilcastError("internal", "A camera holds no secret key.");
+    return this.#secret;
   }
 
   get widths(): Widths {
@@ -113,9 +118,15 @@ export class Codec {
       this.#bytes[0].set(realsToBytes(this.#values[0]));
       return;
     }
-    const { channels } = this.#terms.result;
+    const [{ width, channels }, { columns, rows }] = [this.#terms.result, panelsOf(result)];
+    const inPanel = result.decodings.length / (columns * rows);
+    const panel = Math.floor(index / inPanel);
+    const corner =
+      Math.floor(panel / columns) * result.view.height * width +
+      (panel % columns) * result.view.width;
+    const to = { start: corner * channels + (index % inPanel), width, channels };
     const scatter = (samples: Samples, frames: Samples[]): void =>
-      this.layout.scatter(samples, tile, result.view, frames, [index, channels]);
+      this.layout.scatter(samples, tile, result.view, frames, to);
     if (opened instanceof Uint8Array) scatter(opened, this.#bytes);
     else {
       const { span, low } = result.decodings[index];

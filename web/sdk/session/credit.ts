@@ -15,11 +15,12 @@ export class Credit {
     this.#wake();
   }
 
-  async reach(count: number): Promise<void> {
+  /** Gives the count then, which may be higher. */
+  async reach(count: number): Promise<number> {
     while (this.#count < count) {
       await this.#waits.on(new Promise<void>((resolve) => (this.#wake = resolve)));
     }
     // What follows a wait uses keys, which a failure wipes.
-    await this.#waits.on(Promise.resolve());
+    return this.#waits.on(Promise.resolve(this.#count));
   }
 }

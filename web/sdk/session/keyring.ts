@@ -1,5 +1,5 @@
-import { Cipher, Key, KeyPieces, Preset, PublicCipher } from "#wasm";
-import { parsing } from "../errors.ts";
+import { Cipher, type Key, KeyPieces, Preset, PublicCipher } from "#wasm";
+import { claimOf } from "../credentials.ts";
 import type { Accelerator } from "../gpu/accelerator.ts";
 import { type Keyed, keyPieces, Offload } from "../gpu/offload.ts";
 import { encodeControl } from "../protocol/control.ts";
@@ -7,6 +7,7 @@ import type { Board } from "../rtl/board.ts";
 import type { Lane, Progress } from "../types.ts";
 import { Credit } from "./credit.ts";
 import type { Link } from "./link.ts";
+import type { Vault } from "./vault.ts";
 import type { Delegate } from "./work.ts";
 
 /**
@@ -15,11 +16,10 @@ import type { Delegate } from "./work.ts";
  */
 const WINDOW = { awaited: 64, background: 2 };
 
-/** A connection's secrets for one preset. They last as long as the connection does. */
+/** A connection's ciphers for one preset, each under a seed that no other connection has. */
 export class Keyring {
   readonly name: string;
-  readonly degree: number;
-  /** The bytes of evaluation keys that the server has, once it has them all. */
+  /** The bytes of evaluation keys that were sent, once the server has them all. */
   keyBytes = 0;
   /** Whether a job is waiting for the evaluation keys. */
   awaited = false;
@@ -27,16 +27,17 @@ export class Keyring {
   readonly #report: (progress: Progress) => void;
   readonly #preset: Preset;
   readonly #key: Key;
+  readonly #lasts: boolean;
   readonly #ciphers = new Map<Lane, Cipher>();
   readonly #publicCiphers = new Map<Lane, PublicCipher>();
   readonly #keyed: Keyed;
   readonly #offloads = new Map<Cipher | PublicCipher, Offload>();
+  /** One more than the pieces that the server holds, once it has said. */
   readonly #acknowledged: Credit;
-  /** The bytes up to the end of each piece made so far. */
-  readonly #ends: number[] = [];
 
   constructor(
     name: string,
+    vault: Vault,
     link: Link,
     accelerator: Accelerator,
     report: (progress: Progress) => void,
@@ -44,10 +45,10 @@ export class Keyring {
     this.name = name;
     this.#link = link;
     this.#report = report;
-    this.#preset = parsing(`The preset "${name}"`, () => new Preset(name));
-    this.degree = this.#preset.degree;
-    this.#key = new Key(this.#preset);
-    this.#keyed = { accelerator, key: this.#key, preset: name, degree: this.degree };
+    this.#preset = new Preset(name);
+    this.#key = vault.key(name);
+    this.#lasts = vault.lasts;
+    this.#keyed = { accelerator, key: this.#key, preset: name, degree: this.#preset.degree };
     this.#acknowledged = new Credit(link.waits);
   }
 
@@ -79,42 +80,44 @@ export class Keyring {
     return board.delegate(this.#key, lane, this.cipher(lane), publicCipher);
   }
 
-  /** Makes the evaluation keys and sends them as they come, so that they are never all in memory. */
-  async upload(): Promise<void> {
-    await this.#acknowledged.reach(0);
-    const seed = [...this.cipher("boot").seed];
-    this.#link.send(encodeControl({ type: "seed", preset: this.name, seed }));
-    const [pieces, count] = [new KeyPieces(this.#key), this.#preset.keyPieces];
-    const total = this.#preset.keyBytes();
-    let [made, reported] = [0, 0];
+  /** Makes the pieces that the server lacks, and sends them as they come to spare memory. */
+  async upload(host: string): Promise<void> {
+    this.#link.waits.check();
+    const [preset, seed, keep] = [this.name, [...this.cipher("boot").seed], this.#lasts];
+    const claim = claimOf(this.#key, preset, host);
+    this.#link.send(encodeControl({ type: "seed", preset, seed, claim, keep }));
+    const count = this.#preset.keyPieces;
+    const first = Math.min(count, (await this.#acknowledged.reach(1)) - 1);
+    const [pieces, total] = [new KeyPieces(this.#key), this.#preset.keyBytes(first)];
+    /** The bytes up to the end of each piece made so far. */
+    const ends: number[] = [];
+    let reported = 0;
     const catchUp = async (acknowledged: number): Promise<void> => {
-      await this.#acknowledged.reach(acknowledged);
+      await this.#acknowledged.reach(1 + first + acknowledged);
       if (acknowledged <= reported) return;
       reported = acknowledged;
-      this.#report({ stage: "upload", done: this.#ends[acknowledged - 1], total });
+      this.#report({ stage: "upload", done: ends[acknowledged - 1], total });
     };
     try {
-      for await (const piece of keyPieces(this.#keyed, pieces, count)) {
-        const window = this.awaited ? WINDOW.awaited : WINDOW.background;
-        await catchUp(this.#ends.length + 1 - window);
-        made += piece.length;
-        this.#ends.push(made);
-        this.#report({ stage: "keygen", done: made, total });
+      for await (const piece of keyPieces(this.#keyed, pieces, count, first)) {
+        await catchUp(ends.length + 1 - (this.awaited ? WINDOW.awaited : WINDOW.background));
+        const done = (ends.at(-1) ?? 0) + piece.length;
+        ends.push(done);
+        this.#report({ stage: "keygen", done, total });
         this.#link.send(piece);
       }
-      while (reported < count) await catchUp(reported + 1);
-      this.keyBytes = made;
+      while (reported < ends.length) await catchUp(reported + 1);
+      this.keyBytes = total;
     } finally {
       pieces.free();
     }
   }
 
   acknowledge(pieces: number): void {
-    this.#acknowledged.raise(pieces);
+    this.#acknowledged.raise(1 + pieces);
   }
 
   wipe(): void {
-    for (const secret of [...this.#ciphers.values(), ...this.#publicCiphers.values(), this.#key])
-      secret.free();
+    for (const cipher of [...this.#ciphers.values(), ...this.#publicCiphers.values()]) cipher.free();
   }
 }

@@ -3,11 +3,12 @@ import { MessageKind } from "#wasm";
 import { VeilcastError } from "../errors.ts";
 import { decodeControl, kindOf, ServerControl } from "../protocol/control.ts";
 import { HEARTBEAT, MAX_MESSAGE_BYTES } from "../protocol/limits.ts";
+import { protocolsFor } from "../protocol/token.ts";
 import { Waits } from "./waits.ts";
 
 const NORMAL_CLOSURE = 1000;
 const MESSAGE_TOO_BIG = 1009;
-const NOTICES = ["keys", "taken", "bank", "progress"] as const;
+const NOTICES = ["keys", "taken", "bank", "progress", "waiting"] as const;
 
 /** What a server says unasked. */
 export type Notice = Extract<ServerControl, { type: (typeof NOTICES)[number] }>;
@@ -16,11 +17,13 @@ export type Notice = Extract<ServerControl, { type: (typeof NOTICES)[number] }>;
 export type Answer = { bytes: number } & (
   | Exclude<ServerControl, Notice | { type: "failed" | "alive" }>
   | { type: "reply"; message: Uint8Array }
+  | { type: "public-key"; message: Uint8Array }
 );
 
 interface Expectation {
   types: readonly Answer["type"][];
   resolve(answer: Answer): void;
+  reject(error: unknown): void;
 }
 
 /** A socket on which every answer is expected, in the order asked. Anything else ends it. */
@@ -33,12 +36,12 @@ export class Link {
   readonly #onFailure: (error: VeilcastError) => void;
 
   constructor(
-    url: string,
+    { url, token }: { url: string; token?: string },
     onNotice: (notice: Notice) => void,
     onFailure: (error: VeilcastError) => void,
   ) {
     this.#onFailure = onFailure;
-    const socket = openSocket(url);
+    const socket = openSocket(url, protocolsFor(token));
     this.#socket = socket;
     socket.binaryType = "arraybuffer";
     let wasOpen = false;
@@ -55,6 +58,7 @@ export class Link {
       if (++silences > HEARTBEAT.misses) lose(": it went silent");
     }, HEARTBEAT.ms);
     socket.onmessage = ({ data }) => {
+      if (this.waits.failed) return;
       silences = 0;
       try {
         this.#receive(data, onNotice);
@@ -84,14 +88,18 @@ export class Link {
 
   /** The next answer that no earlier call has claimed, which must be of one of these types. */
   expect<T extends Answer["type"]>(...types: T[]): Promise<Extract<Answer, { type: T }>> {
-    const answer = new Promise<Answer>((resolve) => this.#expected.push({ types, resolve }));
-    return this.waits.on(answer as Promise<Extract<Answer, { type: T }>>);
+    // Not one of `waits`: an answer that has come must outlive a failure close behind it.
+    return new Promise<Answer>((resolve, reject) => {
+      this.waits.check();
+      this.#expected.push({ types, resolve, reject });
+    }) as Promise<Extract<Answer, { type: T }>>;
   }
 
   /** Closes the socket. The server is never told why, so a reason cannot leak anything. */
   fail(error: VeilcastError): void {
     if (this.waits.failed) return;
     this.waits.fail(error);
+    for (const { reject } of this.#expected.splice(0)) reject(error);
     clearInterval(this.#watch);
     this.#socket.close(NORMAL_CLOSURE);
     this.#onFailure(error);
@@ -103,6 +111,7 @@ export class Link {
     if (bytes > MAX_MESSAGE_BYTES) throw tooLarge("sent");
     const kind = kindOf(message);
     if (kind === MessageKind.Reply) this.#answer({ type: "reply", message, bytes });
+    else if (kind === MessageKind.PublicKey) this.#answer({ type: "public-key", message, bytes });
     else if (kind === MessageKind.Control) this.#control(message, onNotice);
     else
       throw new VeilcastError("bad-message", "The server sent a message that only clients send.");
@@ -116,11 +125,10 @@ export class Link {
   }
 
   #answer(answer: Answer): void {
-    const next = this.#expected.shift();
-    if (!next?.types.includes(answer.type)) {
+    if (!this.#expected[0]?.types.includes(answer.type)) {
       throw new VeilcastError("bad-message", `The server sent "${answer.type}" out of order.`);
     }
-    next.resolve(answer);
+    this.#expected.shift()?.resolve(answer);
   }
 }
 

@@ -1,50 +1,113 @@
 import { VeilcastError } from "../errors.ts";
-import type { Job, ProcessedFrame } from "../types.ts";
+import type { ProcessedFrame } from "../types.ts";
 import { loadWasm } from "../wasm.ts";
 import { Connection } from "./connection.ts";
-import type { Batch, SessionEvent, SessionHost, SessionOptions } from "./host.ts";
+import type { Batch, JobOrder, Order, SessionEvent, SessionHost, SessionOptions } from "./host.ts";
+import { type Entry, Ledger } from "./ledger.ts";
+import { Line } from "./line.ts";
+import { Vault } from "./vault.ts";
 
-/** Runs a connection's calls one after another, in the order made. */
+/** A key and an order, carried over as many connections as it takes. */
 export class Session implements SessionHost {
-  #queue: Promise<unknown> = Promise.resolve();
-  #connection: Promise<Connection> | undefined;
+  readonly #ledger = new Ledger();
+  #order!: Order;
+  #started!: Promise<{ line: Line; ended: Promise<void> }>;
 
   async open(options: SessionOptions, emit: (event: SessionEvent) => void): Promise<void> {
-    this.#connection = loadWasm().then(() => new Connection(options, emit));
-    await this.#enqueue(async (connection) => {
-      await Promise.all([connection.start(options.backend), connection.link.opened]);
-      await connection.configure(options.job);
-    });
+    this.#order = options.order;
+    this.#started = loadWasm().then(() => this.#start(options, emit));
+    await this.#use(async (connection) => this.#ledger.restart(connection.recall));
   }
 
-  async configure(job: Job): Promise<void> {
-    await this.#enqueue((connection) => connection.configure(job));
+  async configure(order: JobOrder): Promise<void> {
+    await this.#use((connection) => this.#configure(connection, order));
   }
 
   async sendKeys(): Promise<void> {
-    // Wrapped, so that later calls need not wait for it.
-    await (await this.#enqueue(async (connection) => ({ sent: connection.sendKeys() }))).sent;
+    for (;;) {
+      // Wrapped, so that later calls need not wait for it.
+      const { connection, sent } = await this.#use(async (connection) => ({
+        connection,
+        sent: connection.sendKeys(),
+      }));
+      try {
+        return await sent;
+      } catch (error) {
+        if (!connection.failed) throw error;
+      }
+    }
   }
 
-  async process(batch: Batch): Promise<ProcessedFrame[]> {
-    return (await this.#enqueue((connection) => connection.send(batch))).results;
+  process(batch: Batch): Promise<ProcessedFrame[]> {
+    return new Promise((resolve, reject) => {
+      const entry = { batch, answered: false, resolve, reject };
+      this.#use(async (connection, line) => {
+        const [order, channels] = [this.#order, batch[0][0]?.channels];
+        if (order.type === "job" && channels !== order.channels)
+          await this.#configure(connection, { ...order, channels });
+        const { results } = await connection.send(batch);
+        results.catch(() => {});
+        // Until here, a loss runs this call again. From here on, it is the ledger's concern.
+        connection.check();
+        this.#ledger.entries.push(entry);
+        this.#await(entry, results, line);
+      }).catch(reject);
+    });
   }
 
   async close(): Promise<void> {
-    const connection = await this.#connection?.catch(() => undefined);
-    await connection?.close();
+    const started = await this.#started?.catch(() => undefined);
+    started?.line.end(new VeilcastError("closed", "The connection is closed."));
+    await started?.ended;
   }
 
-  #enqueue<T>(call: (connection: Connection) => Promise<T>): Promise<T> {
-    const result = this.#queue.then(async () => {
-      const connection = await this.#connection;
-      if (!connection) throw new VeilcastError("internal", "The session is not open.");
-      return call(connection);
+  #start(
+    options: SessionOptions,
+    emit: (event: SessionEvent) => void,
+  ): { line: Line; ended: Promise<void> } {
+    const { order, key, backend, reconnectMs } = options;
+    const isCamera = order.type === "publish" && order.fingerprint !== undefined;
+    const vault = isCamera ? undefined : new Vault(key);
+    const line: Line = new Line({
+      dial: (onFailure) => new Connection(options, vault, emit, onFailure),
+      greet: async (connection) => {
+        await connection.start(backend);
+        await connection.configure(this.#order);
+        for (const entry of [...this.#ledger.entries])
+          this.#await(entry, (await connection.send(entry.batch)).results, line);
+      },
+      canResume: () => this.#ledger.isWhole,
+      reconnectMs,
+      emit,
     });
-    this.#queue = result.then(
-      () => {},
+    const ended = line.ended.then((error) => {
+      vault?.wipe();
+      this.#ledger.fail(error);
+      emit({ type: "failed", code: error.code, message: error.message });
+    });
+    return { line, ended };
+  }
+
+  async #use<T>(call: (connection: Connection, line: Line) => Promise<T>): Promise<T> {
+    const { line } = await this.#started;
+    return line.use((connection) => call(connection, line));
+  }
+
+  async #configure(connection: Connection, order: JobOrder): Promise<void> {
+    await connection.configure(order);
+    this.#order = order;
+    this.#ledger.restart(connection.recall);
+  }
+
+  /** Results that fail have ended their connection, and the next one sends the batch again. */
+  #await(entry: Entry, results: Promise<ProcessedFrame[]>, line: Line): void {
+    results.then(
+      (frames) => {
+        if (entry.answered) return;
+        line.served();
+        this.#ledger.answer(entry, frames);
+      },
       () => {},
     );
-    return result;
   }
 }

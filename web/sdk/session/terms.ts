@@ -1,15 +1,16 @@
-import { clampReals } from "#wasm";
-import { VeilcastError } from "../errors.ts";
+import { clampReals, Preset } from "#wasm";
+import { parsing, VeilcastError } from "../errors.ts";
 import { Layout, type Samples } from "../protocol/layout.ts";
-import { MAX_AIDS, MAX_BATCH, MAX_CHANNELS, type Shape } from "../protocol/limits.ts";
-import { aidOperands, type Feed, type Manifest } from "../protocol/manifest.ts";
+import { MAX_AIDS, MAX_BATCH, MAX_CHANNELS, MAX_SAMPLES, type Shape } from "../protocol/limits.ts";
+import { aidOperands, type Feed, type Manifest, panelsOf } from "../protocol/manifest.ts";
 import type { Info, Job } from "../types.ts";
-import type { Batch, Snapshot } from "./host.ts";
+import type { Batch, Order, Snapshot } from "./host.ts";
 
 type Range = readonly [low: number, high: number];
 
 /** A job that the server has accepted, on a manifest that asks for no more than the job allows. */
 export class Terms {
+  readonly role: Order["type"];
   readonly job: Job & Shape;
   readonly manifest: Manifest;
   readonly result: Info["result"];
@@ -18,20 +19,25 @@ export class Terms {
   readonly #history: Samples[][] = [];
   #resultInHistory = false;
 
-  constructor(job: Job & Shape, manifest: Manifest, degree: number) {
-    this.job = job;
-    this.manifest = manifest;
-    this.degree = degree;
-    const { result, stacked, feeds, batch, tiling, rounds } = manifest;
-    const count = result.decodings.length;
+  constructor(role: Order["type"], job: Job & Shape, manifest: Manifest) {
+    const { preset, result, stacked, feeds, batch, tiling, rounds } = manifest;
+    [this.role, this.job, this.manifest] = [role, job, manifest];
+    this.degree = parsing(`The preset "${preset}"`, () => new Preset(preset)).degree;
+    const { columns, rows } = panelsOf(result);
+    const count = result.decodings.length / (columns * rows);
     const { width, height } = result.form === "numbers" ? { width: count, height: 1 } : result.view;
     const channels = result.form === "numbers" ? 1 : count * (stacked ? job.channels : 1);
-    this.result = { form: result.form, width, height, channels };
+    this.result =
+      role === "publish"
+        ? { form: "bytes", width: 0, height: 0, channels: 0 }
+        : { form: result.form, width: columns * width, height: rows * height, channels };
 
     const samples = job.width * job.height * job.channels;
     const faults = {
       "names another lane": job.lane !== undefined && manifest.lane !== job.lane,
       "names another kind of key": (manifest.c1Bits !== undefined) !== Boolean(job.publicKey),
+      "names another preset than the key's": role !== "job" && preset !== "video",
+      "has panels of different channels": !Number.isInteger(count),
       "needs the client's aid": rounds.length > 0 && !job.clientAided,
       "gathers too many frames":
         batch > (job.batch ?? 1) || (batch > 1 && batch * samples > MAX_BATCH.samples),
@@ -45,7 +51,10 @@ export class Terms {
       "has too large a result":
         result.form === "numbers"
           ? batch > 1
-          : width > job.width || height > job.height || channels > MAX_CHANNELS,
+          : width > job.width ||
+            height > job.height ||
+            channels > MAX_CHANNELS ||
+            (columns * rows > 1 && columns * width * rows * height * channels > MAX_SAMPLES),
     };
     for (const [fault, found] of Object.entries(faults)) if (found) throw unusable(fault);
 
@@ -61,15 +70,18 @@ export class Terms {
 
   /** Checks frames against the job, and gives each input's samples in the form that it takes. */
   samplesOf(batch: Batch): Samples[][] {
+    if (this.role === "watch") return [];
     const [{ job }, { inputs, feeds }] = [this, this.manifest];
     const [range] = feeds.map(rangeOf);
     for (const frames of batch) {
-      const [{ width, height }] = frames;
+      const [{ width, height, channels }] = frames;
       if (width !== job.width || height !== job.height) {
         throw badFrame(
           `The frame is ${width}×${height}, and the job is for ${job.width}×${job.height}.`,
         );
       }
+      if (channels !== job.channels)
+        throw badFrame(`The frame has ${channels} channels, and the job is for ${job.channels}.`);
       if (frames.length !== inputs) {
         throw badFrame(`The pipeline takes ${inputs} at once, and got ${frames.length} frames.`);
       }

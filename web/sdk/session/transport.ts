@@ -13,10 +13,11 @@ import type { Delegate, Reply } from "./work.ts";
 /** A job, and what carries it. */
 export interface Route {
   terms: Terms;
-  cipher: Cipher;
+  /** A camera has none. */
+  cipher?: Cipher;
   /** What encrypts frames in its place, if the job asks for a public key. */
   publicCipher?: PublicCipher;
-  offload: Delegate;
+  offload?: Delegate;
   /** What decrypts and encrypts for client-aided steps, if not Wasm. */
   aidOffload?: Delegate;
   /** The most ciphertexts that the server may have yet to take in. */
@@ -38,7 +39,7 @@ export class Transport {
   readonly #link: Link;
   readonly #emit: (event: SessionEvent) => void;
   readonly #flights: Flight[] = [];
-  #landed: Promise<unknown> = Promise.resolve();
+  #landed: Promise<void> = Promise.resolve();
   readonly #counts = { batches: 0, ciphertexts: 0, replies: 0n };
 
   constructor(link: Link, emit: (event: SessionEvent) => void) {
@@ -53,12 +54,13 @@ export class Transport {
     route: Route,
     fedBack: boolean,
   ): Promise<{ results: Promise<ProcessedFrame[]> }> {
-    const { manifest, job, degree } = route.terms;
+    const { role, manifest, job, degree } = route.terms;
     // A known c1 lets the server prepare ahead, and would let it unmask a result sent back in.
-    if (manifest.lane === "boot" && !fedBack) route.cipher.resume();
-    else route.cipher.detour();
-    const codec = new Codec(route.terms, route.cipher, inputs);
-    const [{ layout }, count] = [codec, inputs[0].length];
+    if (manifest.lane === "boot" && role === "job" && !fedBack) route.cipher?.resume();
+    else route.cipher?.detour();
+    const count = role === "watch" ? 1 : inputs[0].length;
+    const codec = new Codec(route.terms, route.cipher, inputs, count);
+    const [{ layout }, feeds] = [codec, role === "watch" ? [] : manifest.feeds];
     const tiles = Array.from({ length: layout.tiles }, (_, tile) => tile);
     const stats = emptyStats(count * inputs.length * job.width * job.height * job.channels);
     const ciphertexts = tiles.length * manifest.feeds.length;
@@ -72,15 +74,13 @@ export class Transport {
       ),
     );
     const results = this.#land(codec, route, flight);
-    this.#landed = Promise.all([results, this.#landed]).then(
-      () => {},
-      (error) => this.#link.fail(error),
-    );
+    const landed = results.catch((error) => this.#link.fail(error));
+    this.#landed = Promise.all([landed, this.#landed]).then(() => {});
 
     const opening = encodeControl({ type: "frames", count });
     this.#link.send(opening);
     stats.bytesUp += opening.length;
-    const uploads = tiles.flatMap((tile) => manifest.feeds.map((feed) => ({ feed, tile })));
+    const uploads = tiles.flatMap((tile) => feeds.map((feed) => ({ feed, tile })));
     await this.#uploadFrames(codec, route, stats, uploads);
     for (const { aid, samples, replies } of requests) {
       const operands = await Promise.all(replies.splice(0));
@@ -94,6 +94,11 @@ export class Transport {
   /** Resolves when everything sent so far is answered. */
   async drained(): Promise<void> {
     await this.#link.waits.on(this.#landed);
+  }
+
+  /** Resolves when everything sent so far is answered, or has failed. */
+  settled(): Promise<void> {
+    return this.#landed;
   }
 
   /** Notes how far a batch has come, and reports it if that batch is the oldest. */
@@ -115,11 +120,11 @@ export class Transport {
     stats: FrameStats,
     uploads: { feed: Feed; tile: number }[],
   ): Promise<void> {
-    const { offload, publicCipher } = route;
-    const offloaded = offload.takes(uploads.length);
-    for (const part of offloaded ? offload.parts(uploads) : [uploads]) {
+    const { publicCipher } = route;
+    const offload = route.offload?.takes(uploads.length) ? route.offload : undefined;
+    for (const part of offload?.parts(uploads) ?? [uploads]) {
       let ready: Uint8Array[] = [];
-      if (offloaded) {
+      if (offload) {
         const start = performance.now();
         const plains = part.map(({ feed, tile }) => codec.plain(feed, tile));
         ready = await this.#link.waits.on(offload.encrypt(plains, codec.widths, stats));
@@ -160,21 +165,22 @@ export class Transport {
     return reply;
   }
 
-  async #land(codec: Codec, { terms, offload }: Route, flight: Flight): Promise<ProcessedFrame[]> {
-    const [{ stats }, { form, decodings }] = [flight, terms.manifest.result];
+  async #land(codec: Codec, route: Route, flight: Flight): Promise<ProcessedFrame[]> {
+    const [{ stats }, { form, decodings }] = [flight, route.terms.manifest.result];
     const [tiles, each] = form === "numbers" ? [1, 1] : [codec.layout.tiles, decodings.length];
-    const arrivals = Array.from({ length: tiles * each }, async (_, at) => {
+    const length = route.terms.role === "publish" ? 0 : tiles * each;
+    const arrivals = Array.from({ length }, async (_, at) => {
       const reply = await this.#expect(stats);
-      this.advance(flight.number, (at + 1) / (tiles * each));
+      this.advance(flight.number, (at + 1) / length);
       return [reply, Math.floor(at / each), at % each] as const;
     });
     // Wasm takes each reply as it comes. Another backend waits for many.
-    const offloaded = offload.takes(arrivals.length);
-    const parts = offloaded ? offload.parts(arrivals) : arrivals.map((arrival) => [arrival]);
+    const offload = route.offload?.takes(length) ? route.offload : undefined;
+    const parts = offload?.parts(arrivals) ?? arrivals.map((arrival) => [arrival]);
     const landings = parts.map(async (part) => {
       const replies = await Promise.all(part);
       const start = performance.now();
-      const opened = offloaded
+      const opened = offload
         ? await offload.decrypt(
             replies.map((of) => codec.opening(...of)),
             stats,
@@ -193,7 +199,7 @@ export class Transport {
       ...landings,
     ]);
     this.#flights.splice(this.#flights.indexOf(flight), 1);
-    offload.noteTime?.(flight.ciphertexts, stats.encryptMs + stats.decryptMs);
+    route.offload?.noteTime?.(flight.ciphertexts, stats.encryptMs + stats.decryptMs);
     const results = codec.results();
     const totals = { ...stats, prepareMs, finishMs, bytesDown: stats.bytesDown + bytes };
     return results.map((result, at) => ({ ...result, stats: shareOf(totals, at, results.length) }));

@@ -7,12 +7,22 @@ export class Waits {
     return this.#failure !== undefined;
   }
 
-  /** Settles as `promise` does, unless the failure comes sooner. */
-  on<T>(promise: Promise<T>): Promise<T> {
+  check(): void {
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  /** Settles as `promise` does, unless the failure or the signal comes sooner. */
+  on<T>(promise: Promise<T>, signal?: AbortSignal): Promise<T> {
     return new Promise((resolve, reject) => {
-      if (this.#failure) reject(this.#failure.error);
+      const abort = (): void => reject(signal?.reason);
+      if (signal?.aborted) abort();
+      else if (this.#failure) reject(this.#failure.error);
       else this.#rejections.add(reject);
-      promise.then(resolve, reject).finally(() => this.#rejections.delete(reject));
+      signal?.addEventListener("abort", abort);
+      promise.then(resolve, reject).finally(() => {
+        this.#rejections.delete(reject);
+        signal?.removeEventListener("abort", abort);
+      });
     });
   }
 

@@ -25,7 +25,8 @@ export function hostInWorker(worker: Worker): SessionHost {
         waits.fail(error);
         emit({ type: "failed", code: error.code, message: error.message });
       });
-      return call(remote.open(options));
+      // Moved and not copied, so that no copy of the key stays in the page.
+      return call(remote.open(transfer(options, options.key ? [options.key.buffer] : [])));
     },
     configure: (job) => call(remote.configure(job)),
     sendKeys: () => call(remote.sendKeys()),

@@ -2,13 +2,13 @@
 
 use std::io::{Write, stderr};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail};
 use filedescriptor::{FileDescriptor, StdioDescriptor};
 use veilcast_engine::cpu::{Cpu, Path};
 use veilcast_engine::gpu::{Adapter, Gpu};
 use veilcast_engine::worker::{fail, serve};
 
-const USAGE: &str = "usage: veilcast-engine native [ifma|avx2|portable] | gpu | paths | adapter";
+const USAGE: &str = "usage: veilcast-engine native | gpu | paths | adapter";
 
 fn main() {
     // A thread that ended alone would leave its call unanswered.
@@ -22,12 +22,7 @@ fn run(args: &[&str]) -> Result<()> {
     let mut out = FileDescriptor::redirect_stdio(&stderr(), StdioDescriptor::Stdout)?;
     let adapter = || pollster::block_on(Adapter::find());
     match args {
-        ["native", asked @ ..] => {
-            let wanted = |path: &Path| asked.iter().all(|&name| name == path.name());
-            let path = Path::available().into_iter().find(wanted);
-            let path = path.context("this processor does not have those instructions")?;
-            serve(out, |ring| Ok(Cpu::new(ring, path)))?;
-        }
+        ["native"] => serve(out, |ring| Ok(Cpu::new(ring, Path::available()[0])))?,
         ["gpu"] => serve(out, |ring| Gpu::new(&ring, &adapter()?))?,
         ["paths"] => {
             Path::available().iter().try_for_each(|path| writeln!(out, "{}", path.name()))?

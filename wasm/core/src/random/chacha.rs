@@ -23,6 +23,8 @@ pub enum Purpose {
     PublicKeyError = 9,
     Ephemeral = 10,
     C1Error = 11,
+    KeyCheck = 12,
+    Identity = 13,
 }
 
 /// One key and nonce: an array of 32-bit words that can be read at any position.
@@ -50,6 +52,14 @@ impl<'a> Stream<'a> {
     pub fn successor(mut self) -> Self {
         self.nonce[0] += 1 << 16;
         self
+    }
+
+    /// The opening 32 bytes.
+    #[inline(never)]
+    pub fn opening(&self) -> Seed {
+        let mut words = [0; Self::BATCH];
+        self.fill(0, &mut words);
+        bytemuck::cast(words.as_chunks::<8>().0[0])
     }
 
     /// Fills `words` from `position`. Both must be multiples of [`Self::BATCH`].

@@ -3,6 +3,7 @@
 //! No branch and no index here depends on a residue, so residues may be secret.
 
 mod arithmetic;
+mod automorphism;
 #[cfg(feature = "alloc")]
 mod convolver;
 pub mod lanes;
@@ -14,6 +15,7 @@ mod poly;
 mod twiddles;
 mod word;
 
+pub use automorphism::automorphism;
 #[cfg(feature = "alloc")]
 pub use convolver::{Convolver, Form};
 pub use modulus::{Factor, Modulus};

@@ -15,7 +15,7 @@ use crate::error::{Error, Result, ensure};
 use crate::preset::Preset;
 use crate::random::{Purpose, Seed, Stream, sample};
 use crate::ring::lanes::Lanes;
-use crate::ring::{Evaluations, Modulus, Multiplier, Ntt, Word};
+use crate::ring::{Evaluations, Modulus, Multiplier, Ntt, Word, automorphism};
 use crate::wire::{KeyPiece, Packed};
 
 impl KeyPlace {
@@ -120,10 +120,7 @@ pub(super) fn add_scaled<W: Word>(modulus: &Modulus<W>, sum: &mut [W], term: &[W
 
 /// s(X) → s(X^(1/element)) on evaluations, where it is a public permutation.
 fn undo_automorphism(from: &[u64], element: u64, to: &mut [u64]) {
-    let shift = usize::BITS - from.len().ilog2();
-    let reverse = |index: usize| index.reverse_bits() >> shift;
-    for (index, &value) in from.iter().enumerate() {
-        let exponent = (2 * reverse(index) + 1).wrapping_mul(element as usize);
-        to[reverse(exponent / 2)] = value;
+    for (place, &value) in automorphism(from.len(), element as u32).zip(from) {
+        to[place] = value;
     }
 }

@@ -6,6 +6,8 @@ mod place;
 #[cfg(feature = "alloc")]
 mod public;
 mod secret;
+#[cfg(feature = "alloc")]
+mod stored;
 
 #[cfg(feature = "alloc")]
 pub use evaluation::{KeyGenerator, expand_key_piece};

@@ -29,6 +29,11 @@ impl EvaluationKey {
             .into_iter()
             .chain(preset.rotations.iter().map(rotation))
     }
+
+    /// The k of its automorphism X → X^k, which is 1 if it permutes nothing.
+    pub fn element(self) -> u32 {
+        if let Self::Galois(element) = self { element as u32 } else { 1 }
+    }
 }
 
 /// Where a piece belongs. Pieces go limb by limb, so that one prime's tables serve a long run.

@@ -41,9 +41,7 @@ impl SecretKey {
     #[cfg(feature = "alloc")]
     #[inline(never)]
     pub fn public_seed(&self) -> Seed {
-        let mut words = [0; Stream::BATCH];
-        self.stream(Purpose::KeySeed, 0).fill(0, &mut words);
-        bytemuck::cast(words.as_chunks::<8>().0[0])
+        self.stream(Purpose::KeySeed, 0).opening()
     }
 
     pub(crate) fn stream(&self, purpose: Purpose, index: u64) -> Stream<'_> {

@@ -24,6 +24,8 @@ pub enum Kind {
     PublicKey = 6,
     /// A [`PublicCiphertext`](super::PublicCiphertext).
     PublicCiphertext = 7,
+    /// A [`SecretKey`](crate::rlwe::SecretKey) that its owner keeps. It is never sent.
+    SecretKey = 8,
 }
 
 /// The opening bytes of a message of this kind.
@@ -53,7 +55,7 @@ impl<'a> Reader<'a> {
         let &[version, kind] = self.array()?;
         ensure(version == VERSION, Error::Version(version))?;
         use Kind::*;
-        [Control, KeyPiece, Ciphertext, Reply, Sealed, PublicKey, PublicCiphertext]
+        [Control, KeyPiece, Ciphertext, Reply, Sealed, PublicKey, PublicCiphertext, SecretKey]
             .into_iter()
             .find(|&known| known as u8 == kind)
             .ok_or(Error::Kind)

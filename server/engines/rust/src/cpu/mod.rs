@@ -15,6 +15,7 @@ use anyhow::Result;
 use convert::Converter;
 use limb::Limb;
 pub use products::{Path, Products};
+use veilcast_core::ring::automorphism;
 
 use crate::backend::{Backend, Limbs, Progress, Share, Task};
 use crate::circuit::{Circuit, Dependencies, Step};
@@ -23,7 +24,7 @@ use crate::ring::Ring;
 pub struct Cpu {
     ring: Arc<Ring>,
     path: Path,
-    /// [`Ring::automorphism`] for each key's element.
+    /// [`automorphism`] for each key's element.
     automorphisms: HashMap<u32, Vec<u16>>,
     ones: Vec<u64>,
 }
@@ -37,7 +38,8 @@ pub struct Program {
 
 impl Cpu {
     pub fn new(ring: Arc<Ring>, path: Path) -> Self {
-        let table = |&element| (element, ring.automorphism(element).map(|at| at as u16).collect());
+        let table =
+            |&element| (element, automorphism(ring.degree, element).map(|at| at as u16).collect());
         let automorphisms = ring.elements.iter().map(table).collect();
         Self { automorphisms, ones: vec![1; ring.degree], ring, path }
     }

@@ -13,7 +13,7 @@ pub use prime::{FRACTION_BITS, Prime};
 use rayon::prelude::*;
 pub use transform::Transform;
 use veilcast_core::preset::Preset;
-use veilcast_core::ring::smallest_root;
+use veilcast_core::ring::{automorphism, smallest_root};
 use veilcast_core::rlwe::EvaluationKey;
 
 /// A prime's number: the chain's from 0, and then the special primes'.
@@ -31,13 +31,12 @@ pub struct Parameters {
 
 impl From<&Preset> for Parameters {
     fn from(preset: &Preset) -> Self {
-        let element = |key| if let EvaluationKey::Galois(k) = key { k as u32 } else { 1 };
         Self {
             degree: preset.degree(),
             chain: preset.chain.into(),
             special: preset.special.into(),
             digits: preset.digits,
-            elements: EvaluationKey::all(preset).map(element).collect(),
+            elements: EvaluationKey::all(preset).map(EvaluationKey::element).collect(),
         }
     }
 }
@@ -80,18 +79,9 @@ impl Ring {
         self.primes[modulo].product_of(of.into_iter().map(|index| self.primes[index].value))
     }
 
-    /// For each entry of p(X^element), the entry of p(X) that it equals. Every aligned block of a
-    /// power of two comes from one such block.
-    pub fn automorphism(&self, element: u32) -> impl Iterator<Item = usize> + use<> {
-        let shift = u32::BITS - self.degree.ilog2();
-        let reverse = move |index: u32| index.reverse_bits() >> shift;
-        (0..self.degree as u32)
-            .map(move |index| reverse((2 * reverse(index) + 1).wrapping_mul(element) / 2) as usize)
-    }
-
     /// For each entry of a limb, its place in the formats' order.
     pub fn places(&self, prime: PrimeIndex) -> impl Iterator<Item = usize> + use<> {
-        self.automorphism(self.root_exponents[prime])
+        automorphism(self.degree, self.root_exponents[prime])
     }
 }
 
