@@ -1,6 +1,5 @@
 import { connect, listEngines, listPipelines, type PipelineInfo } from "veilcast";
 import { DEFAULT_PIPELINE, readStart } from "./settings.ts";
-import { feedFrom } from "./sources/feed.ts";
 import { SourceSwitcher } from "./sources/switcher.ts";
 import { RateMeter } from "./stream/rate-meter.ts";
 import { type Phase, Streamer } from "./stream/streamer.ts";
@@ -60,7 +59,7 @@ const controls = new SettingsControls(start.settings, (settings) => {
 
 const switcher = new SourceSwitcher((state) => {
   const source = state.status === "open" ? state.source : undefined;
-  streamer.setFeed(source && feedFrom(source));
+  streamer.setFeed(source);
   preview.follow(source);
   sourceControls.show(state);
   forgetResults();

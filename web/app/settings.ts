@@ -1,5 +1,9 @@
 import type { Backend, ConnectOptions, Lane } from "veilcast";
-import type { Size } from "./frames/crop.ts";
+
+export interface Size {
+  width: number;
+  height: number;
+}
 
 export interface Shape extends Size {
   channels: number;

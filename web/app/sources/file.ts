@@ -1,4 +1,5 @@
-import { paintCropped, type Source } from "./source.ts";
+import { frameOf } from "../../sdk/sources/index.ts";
+import type { Source } from "./source.ts";
 import { playVideo } from "./video.ts";
 
 /** Opens an image or a video. Names and declared types are often wrong, so it tries both. */
@@ -19,7 +20,7 @@ async function openImage(file: File): Promise<Source> {
     name: file.name,
     still: true,
     position: () => 0,
-    paint: (context) => paintCropped(context, bitmap, bitmap),
+    capture: (shape) => frameOf(bitmap, shape),
     close: () => bitmap.close(),
   };
 }

@@ -1,7 +1,7 @@
 // A harbour at dusk. Each part suits a filter: hard outlines for edges, windows and spokes for
 // blur and sharpen, smooth gradients for invert, and a clock that tells frames apart.
 
-import type { Size } from "../frames/crop.ts";
+import type { Size } from "../settings.ts";
 
 type Pen = CanvasRenderingContext2D;
 

@@ -1,4 +1,5 @@
-import { FRAME_RATE, paintCropped, type Source } from "./source.ts";
+import { frameOf } from "../../sdk/sources/index.ts";
+import { FRAME_RATE, type Source } from "./source.ts";
 
 /** Plays a stream or an address out of sight. `release` runs on closing, or if it cannot play. */
 export async function playVideo(
@@ -31,19 +32,13 @@ export async function playVideo(
   }
   video.onerror = onError;
 
-  let position = 0;
   return {
     name,
     still: false,
-    position() {
-      // While it loops back to the start, a video has a new time but no picture for it yet.
-      if (video.readyState >= video.HAVE_CURRENT_DATA) {
-        position = Math.floor(video.currentTime * FRAME_RATE);
-      }
-      return position;
-    },
-    paint: (context) =>
-      paintCropped(context, video, { width: video.videoWidth, height: video.videoHeight }),
+    position: () => Math.floor(video.currentTime * FRAME_RATE),
+    // While it loops back to the start, a video has a new time but no picture for it yet.
+    capture: (shape) =>
+      video.readyState < video.HAVE_CURRENT_DATA ? undefined : frameOf(video, shape),
     close,
   };
 }

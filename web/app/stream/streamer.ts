@@ -8,7 +8,8 @@ import {
   type Veil,
   VeilcastError,
 } from "veilcast";
-import { jobFor, type Settings, type Shape } from "../settings.ts";
+import { jobFor, type Settings } from "../settings.ts";
+import type { Source } from "../sources/source.ts";
 import { Pacer } from "./pacer.ts";
 import { Pump } from "./pump.ts";
 
@@ -25,12 +26,7 @@ const CONNECTION_SETTINGS = ["backend", "engine"] as const;
 const REFUSALS: ErrorCode[] = ["unknown-pipeline", "cannot-plan", "needs-client-aid", "bad-frame"];
 
 /** Where frames come from. */
-export interface Feed {
-  readonly name: string;
-  /** Changes whenever there is a new picture, so a still image is sent only once. */
-  position(): number;
-  capture(shape: Shape): Frame;
-}
+export type Feed = Pick<Source, "name" | "position" | "capture">;
 
 /** A frame on its way, with the labels that were true when it was captured. */
 export interface Shot {
@@ -221,10 +217,12 @@ export class Streamer {
     if (this.#isTooSoon()) return undefined;
     const position = this.#feed.position();
     if (position === this.#sentPosition) return undefined;
+    const frame = this.#feed.capture(this.#settings.shapes[info.lane]);
+    if (!frame) return undefined;
     this.#sentPosition = position;
     this.#link.hasHistory = true;
     return {
-      frame: this.#feed.capture(this.#settings.shapes[info.lane]),
+      frame,
       info,
       feedName: this.#feed.name,
       sentAt: performance.now(),

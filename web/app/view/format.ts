@@ -22,8 +22,7 @@ export function formatCount(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** Only the first channel of two is drawn, and the first three of four. */
-const CHANNELS_SHOWN = ["grey", "first of 2 channels", "colour", "first 3 of 4 channels"];
+const CHANNELS_SHOWN = ["grey", "grey and alpha", "colour", "colour and alpha"];
 
 export function formatShape({ width, height, channels }: Shape): string {
   return `${width} × ${height}, ${CHANNELS_SHOWN[channels - 1]}`;

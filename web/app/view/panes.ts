@@ -1,7 +1,7 @@
 import type { Frame, Info, ProcessedFrame } from "veilcast";
+import { draw } from "../../sdk/sources/index.ts";
 import { stretch } from "../frames/reals.ts";
 import type { Shot } from "../stream/streamer.ts";
-import { drawFrame } from "./canvas.ts";
 import { byId, setText } from "./dom.ts";
 import { formatCount, formatReal, formatShape } from "./format.ts";
 
@@ -11,7 +11,7 @@ export class Panes {
 
   show({ frame, info, feedName }: Shot, result: ProcessedFrame): void {
     const [stage, canvas] = [byId("stage"), byId("result")];
-    drawFrame(byId("sent"), frame);
+    draw(frame, byId<HTMLCanvasElement>("sent"));
     setText("sent-name", feedName);
     setText("sent-shape", formatShape(frame));
 
@@ -40,11 +40,11 @@ function showResult(result: ProcessedFrame, info: Info): void {
   const { values } = result;
   const real = (value: number): string => formatReal(value, info.errorBound);
   if (!values) {
-    drawFrame(byId("result"), result);
+    draw(result, byId<HTMLCanvasElement>("result"));
     setText("result-shape", formatShape(result));
   } else if (info.result.form === "reals") {
     const { data, low, high } = stretch(values);
-    drawFrame(byId("result"), { ...result, data });
+    draw({ ...result, data }, byId<HTMLCanvasElement>("result"));
     setText("result-shape", `${real(low)} (dark) to ${real(high)} (bright)`);
   } else {
     showNumbers(Array.from(values, real));

@@ -1,6 +1,5 @@
 import type { EngineInfo, Lane, PipelineInfo } from "veilcast";
-import type { Size } from "../frames/crop.ts";
-import { BACKENDS, FRAME_SIZES, LANES, type Settings, type Shape } from "../settings.ts";
+import { BACKENDS, FRAME_SIZES, LANES, type Settings, type Shape, type Size } from "../settings.ts";
 import { byId, setText } from "./dom.ts";
 
 const CHANNELS = { grey: 1, colour: 3 };

@@ -1,5 +1,5 @@
-import { frameFromBytes } from "../frames/samples.ts";
-import { drawFrame } from "./canvas.ts";
+import { draw } from "../../sdk/sources/index.ts";
+import { frameFromBytes } from "../frames/bytes.ts";
 import { byId, setText } from "./dom.ts";
 import { formatBytes, formatHex } from "./format.ts";
 
@@ -19,7 +19,7 @@ export class WirePane {
     if (!message) return;
     this.#undrawn = undefined;
     const canvas = byId<HTMLCanvasElement>("wire");
-    drawFrame(canvas, frameFromBytes(message, canvas.clientWidth / canvas.clientHeight || 1));
+    draw(frameFromBytes(message, canvas.clientWidth / canvas.clientHeight || 1), canvas);
     byId("wire-empty").hidden = true;
     setText("wire-size", `${formatBytes(message.length)}, a dot a byte`);
     // The end, since a message opens with a header that hardly changes.

@@ -3,7 +3,7 @@ export interface Size {
   height: number;
 }
 
-export interface Rectangle extends Size {
+interface Rectangle extends Size {
   x: number;
   y: number;
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { frameFromBytes, rgbaFromFrame, samplesFromRgba } from "./samples.ts";
+import { rgbaFromFrame, samplesFromRgba } from "./samples.ts";
 
 const primaries = Uint8ClampedArray.of(255, 0, 0, 255, 0, 255, 0, 255, 0, 0, 255, 255);
 
@@ -18,9 +18,10 @@ test("every grey level survives the trip to RGBA and back", () => {
   expect(samplesFromRgba(rgba, 1)).toEqual(data);
 });
 
-test("a picture of bytes shows all of them and invents none", () => {
-  const bytes = Uint8Array.of(9, 8, 7, 6, 5, 4, 3);
-  const rgba = rgbaFromFrame(frameFromBytes(bytes, 2));
-  const opaque = rgba.filter((_, at) => at % 4 === 0 && rgba[at + 3] === 255);
-  expect([...opaque]).toEqual([...bytes]);
+test("white shows through where alpha has no channel of its own", () => {
+  const rgba = Uint8ClampedArray.of(0, 0, 0, 0, 0, 100, 200, 51);
+  expect([...samplesFromRgba(rgba, 3)]).toEqual([255, 255, 255, 204, 224, 244]);
+  expect([...samplesFromRgba(rgba, 1)]).toEqual([255, 220]);
+  expect([...samplesFromRgba(rgba.subarray(0, 4), 2)]).toEqual([0, 0]);
+  expect([...samplesFromRgba(rgba, 4)]).toEqual([...rgba]);
 });
