@@ -5,6 +5,7 @@ import { boot } from "./boot.ts";
 import { client } from "./client.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
+import { page } from "./page.ts";
 import { paper } from "./paper.ts";
 import { realtime } from "./realtime.ts";
 import { rtl } from "./rtl.ts";
@@ -16,6 +17,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   live,
   boot,
   realtime,
+  page,
   accuracy: () => accuracy("openfhe"),
   "accuracy-native": () => accuracy("native"),
   rtl,

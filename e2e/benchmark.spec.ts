@@ -30,6 +30,8 @@ test("the benchmark tab times a backend while the video rests", async ({ app, pa
     .poll(() => page.evaluate(() => navigator.clipboard.readText()))
     .toMatch(/Decrypt 1920 × 1080, colour: \d.*MB of keys: \d.*not a GPU/s);
 
+  await app.audit("benchmark");
+
   await page.getByRole("link", { name: "Video" }).click();
   await expect(page.locator("#status")).toHaveText("Streaming");
   await app.result({ pipeline: "invert", lane: "live", after: number });

@@ -3,7 +3,9 @@ import { placeInClip, test } from "./support/camera.ts";
 import { distance, errorOf } from "./support/compare.ts";
 import { Traffic } from "./support/traffic.ts";
 
-const CAMERA = { source: "Camera", lane: "boot" };
+const CAMERA = { source: "Camera", lane: "boot", engine: "openfhe" };
+
+test.use({ engine: "openfhe" });
 
 test("camera frames come back filtered by OpenFHE, on one set of keys", async ({ app, page }) => {
   const traffic = new Traffic(page);

@@ -74,4 +74,5 @@ test("the live lane refuses edges in the server's words, and offers the way on",
   await notice.getByRole("button", { name: "Let the server pick the lane" }).click();
   await expect(page.locator("#key-wait")).toBeVisible();
   await expect(notice).toBeHidden();
+  await app.audit("sending-keys");
 });

@@ -11,7 +11,9 @@ const MARKUP = "<b>bold</b>";
 const TOLERANCE = 0.01;
 
 const pipelines = [
-  pipeline(MARKUP, (frame) => frame, { description: `<img src="x"> and ${MARKUP}` }),
+  pipeline(MARKUP, (frame) => ({ "<i>x</i>": frame })["<i>x</i>"], {
+    description: `<img src="x"> and ${MARKUP}`,
+  }),
   pipeline("blend", (one, other) => one.plus(other).over(2)),
   pipeline("fractions", (frame) => frame, { range: [0, 1] }),
   pipeline("centred", (frame) => frame.over(100).minus(1), { tolerance: TOLERANCE }),
@@ -23,7 +25,12 @@ const pipelines = [
 const test = base.extend({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads dependencies from this pattern.
   async server({}, use) {
-    const server = await createServer({ pipelines, workers: 1, prepareAhead: false });
+    const server = await createServer({
+      pipelines,
+      engine: "native",
+      workers: 1,
+      prepareAhead: false,
+    });
     await use({ url: await server.listen({ port: 0, host: "127.0.0.1" }) });
     await server.close();
   },
@@ -48,7 +55,8 @@ test("names stay text, and results of any shape and range are shown", async ({ a
     expect(errorOf(result, "identity", image)).toBe(0);
     await expect(page.locator("#pipeline-description")).toHaveText(pipelines[0].description);
     await expect(page.locator("#result-name")).toContainText(MARKUP);
-    await expect(page.locator("main :is(b, img)")).toHaveCount(0);
+    await expect(page.locator("#pipeline-source")).toContainText("<i>x</i>");
+    await expect(page.locator("main :is(b, i, img)")).toHaveCount(0);
   });
 
   await test.step("reals are stretched from dark to bright", async () => {
@@ -88,13 +96,14 @@ test("client-aided steps wait for consent, and numbers are listed", async ({ app
     await app.result({ pipeline: "mean", ...still });
     const mean = image.data.reduce((sum, level) => sum + level, 0) / image.data.length;
     await expect(page.locator("#result")).toBeHidden();
-    expect(Math.abs(Number(await page.locator("#numbers li").innerText()) - mean)).toBeLessThan(
-      0.6,
-    );
+    expect(
+      Math.abs(Number(await page.locator("#result-numbers li").innerText()) - mean),
+    ).toBeLessThan(0.6);
   });
 
   await test.step("consent does not outlast the choice of pipeline", async () => {
     await app.pick("floor");
     await expect(notice).toHaveAttribute("data-code", "needs-client-aid");
+    await app.audit("consent");
   });
 });

@@ -8,6 +8,8 @@ import { runFirstInWorkers } from "./support/worker-script.ts";
 
 const { width, height } = DEFAULT_SIZE;
 
+test.use({ engine: "openfhe" });
+
 /** Runs in the worker. It counts calls to the core's exports that encrypt or decrypt. */
 function countMaskingInWasm() {
   globalThis.maskings = 0;
@@ -49,7 +51,12 @@ test("the RTL encrypts a frame for OpenFHE, and decrypts the reply", async ({
   await app.pick("Boot");
   await app.pick("edges");
   await page.getByRole("button", { name: "Resume" }).click();
-  const { result } = await app.result({ pipeline: "edges", lane: "boot", source: "scene.png" });
+  const { result } = await app.result({
+    pipeline: "edges",
+    lane: "boot",
+    engine: "openfhe",
+    source: "scene.png",
+  });
   expect(errorOf(result, "edges", frame)).toBeLessThanOrEqual(1);
   expect(await maskings()).toBe(0);
 
@@ -62,6 +69,7 @@ test("the RTL encrypts a frame for OpenFHE, and decrypts the reply", async ({
     expect(perPixel).toBeGreaterThan(1);
     expect(perPixel).toBeLessThan(4);
   }
+  await app.audit("boot-lane");
 });
 
 test("a page without the simulator says how to build it, and offers Wasm", async ({

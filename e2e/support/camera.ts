@@ -41,12 +41,12 @@ async function launchOptions({ launchOptions }, use) {
 /** Tests in a Chromium whose camera plays a known grey clip in a loop. */
 export const test = base.extend({ launchOptions: [launchOptions, { scope: "worker" }] });
 
-/** Checks that a grey frame is one of the clip's, and says which. */
-export function placeInClip(sent) {
+/** Checks that a grey frame is one of the clip's, within `error`, and says which. */
+export function placeInClip(sent, error = 0) {
   expect(sent).toMatchObject({ width, height, channels: 1 });
   const distances = clip.map((frame) => distance(sent, frame));
   const [nearest, next] = distances.toSorted((a, b) => a - b);
-  expect(nearest).toBeLessThanOrEqual(RANGE_CONVERSION);
+  expect(nearest).toBeLessThanOrEqual(RANGE_CONVERSION + error);
   expect(next).toBeGreaterThan(100);
   return distances.indexOf(nearest);
 }

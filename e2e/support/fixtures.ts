@@ -8,7 +8,7 @@ import { App } from "./app.ts";
 const COMMAND = fileURLToPath(new URL("../../dist/server/cli/main.js", import.meta.url));
 
 /** Two tests run at once, and each further worker would load the keys again. */
-const SERVE = ["serve", "--port", "0", "--workers", "1"];
+const SERVE = ["serve", "--workers", "1"];
 
 async function addressOf(child) {
   for await (const line of createInterface(child.stdout)) {
@@ -19,20 +19,34 @@ async function addressOf(child) {
 }
 
 export const test = base.extend({
-  /** The built command, serving for one test. */
-  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads dependencies from this pattern.
-  async server({}, use) {
-    const child = spawn(process.execPath, [COMMAND, ...SERVE], {
-      stdio: ["ignore", "pipe", "inherit"],
-    });
-    const exited = once(child, "exit");
+  /** The default engine is OpenFHE, which costs a test several times as much. */
+  engine: ["native", { option: true }],
+  token: [undefined, { option: true }],
+
+  /** The built command, serving for one test. `start` brings it back at the same address. */
+  async server({ engine, token }, use, testInfo) {
+    const env = { ...process.env, VEILCAST_TOKEN: token };
+    const options = ["--engine", engine];
+    const server = {
+      async start() {
+        await server.exited;
+        const port = server.url ? new URL(server.url).port : "0";
+        server.process = spawn(process.execPath, [COMMAND, ...SERVE, ...options, "--port", port], {
+          env,
+          stdio: ["ignore", "pipe", "inherit"],
+        });
+        server.exited = once(server.process, "exit");
+        server.url = await addressOf(server.process);
+      },
+    };
     try {
-      await use({ url: await addressOf(child), process: child });
+      await server.start();
+      await use(server);
     } finally {
-      child.kill("SIGTERM");
+      server.process.kill("SIGTERM");
       // In case the test left it frozen.
-      child.kill("SIGCONT");
-      await exited;
+      server.process.kill("SIGCONT");
+      await server.exited;
     }
   },
 

@@ -1,5 +1,6 @@
 import type { Backend } from "veilcast";
 import { byId } from "../view/dom.ts";
+import { messageOf } from "../view/notice.ts";
 import { linesOf } from "./report.ts";
 import type { Findings } from "./trial.ts";
 
@@ -49,8 +50,7 @@ export class Card {
   }
 
   fail(error: unknown): void {
-    const reason = error instanceof Error ? error.message : String(error);
-    this.#part("[role=alert]").textContent = `Timing stopped. ${reason}`;
+    this.#part("[role=alert]").textContent = `Timing stopped. ${messageOf(error)}`;
   }
 
   /** Only one backend runs at a time, or each would slow the other. */

@@ -1,4 +1,5 @@
 import { type Backend, connect, type Frame, type Veil } from "veilcast";
+import type { Server } from "../server.ts";
 import type { Shape } from "../settings.ts";
 
 /** One ciphertext, and 1080p. */
@@ -26,12 +27,12 @@ export interface Findings {
 
 /** Times a backend on a connection of its own, whose worker does the cryptography. */
 export async function* trial(
-  server: string,
+  { url, token }: Server,
   backend: Backend,
   signal: AbortSignal,
 ): AsyncGenerator<Findings> {
   const job = { pipeline: "identity", lane: "live" } as const;
-  const veil = await connect(server, { ...job, ...SHAPES[0], backend, signal });
+  const veil = await connect(url, { ...job, ...SHAPES[0], backend, token, signal });
   const vouched = (findings: Findings): Findings => {
     if (veil.info.backend === backend) return findings;
     throw new Error(`It failed, and ${veil.info.backend} took over.`);

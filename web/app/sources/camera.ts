@@ -8,22 +8,25 @@ const EXPLANATIONS: Record<string, string> = {
   NotReadableError: "The camera would not start. Another program may be using it.",
 };
 
-export async function openCamera(onBroken: (error: Error) => void): Promise<Source> {
+export const CAMERA_STOPPED = "The camera stopped. It may have been unplugged or turned off.";
+
+/** Turns the camera on, or throws an error fit for users. */
+export async function askForCamera(facingMode = "user"): Promise<MediaStreamTrack> {
   if (!navigator.mediaDevices) {
     throw new Error("Browsers offer the camera only to pages on HTTPS or on localhost.");
   }
-  const onStopped = (): void =>
-    onBroken(new Error("The camera stopped. It may have been unplugged or turned off."));
   try {
-    const stream = await navigator.mediaDevices.getUserMedia({ video: { facingMode: "user" } });
-    const tracks = stream.getTracks();
-    for (const track of tracks) track.onended = onStopped;
-    const release = (): void => {
-      for (const track of tracks) track.stop();
-    };
-    return await playVideo("Camera", stream, release, onStopped);
+    const stream = await navigator.mediaDevices.getUserMedia({ video: { facingMode } });
+    return stream.getVideoTracks()[0];
   } catch (cause) {
     const explanation = cause instanceof Error ? EXPLANATIONS[cause.name] : undefined;
     throw new Error(explanation ?? "The camera could not be opened.", { cause });
   }
+}
+
+export async function openCamera(onBroken: (error: Error) => void): Promise<Source> {
+  const track = await askForCamera();
+  const onStopped = (): void => onBroken(new Error(CAMERA_STOPPED));
+  track.onended = onStopped;
+  return playVideo("Camera", new MediaStream([track]), () => track.stop(), onStopped);
 }

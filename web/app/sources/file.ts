@@ -1,4 +1,4 @@
-import { frameOf } from "../../sdk/sources/index.ts";
+import { frameOf } from "veilcast";
 import type { Source } from "./source.ts";
 import { playVideo } from "./video.ts";
 

@@ -1,4 +1,4 @@
-import { frameOf } from "../../sdk/sources/index.ts";
+import { frameOf } from "veilcast";
 import { drawHarbour, HARBOUR_SIZE } from "./harbour.ts";
 import { FRAME_RATE, type Source } from "./source.ts";
 

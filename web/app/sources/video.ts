@@ -1,4 +1,4 @@
-import { frameOf } from "../../sdk/sources/index.ts";
+import { frameOf } from "veilcast";
 import { FRAME_RATE, type Source } from "./source.ts";
 
 /** Plays a stream or an address out of sight. `release` runs on closing, or if it cannot play. */

@@ -106,8 +106,8 @@ export class Streamer {
     this.#enter("connecting");
     try {
       await prepare?.();
-      this.#reopen = () => this.open(connect);
       signal.throwIfAborted();
+      this.#reopen = () => this.open(connect);
       const settings = this.#settings;
       const expected = settings.lane ?? "live";
       const job = jobFor(settings, expected);
@@ -125,6 +125,7 @@ export class Streamer {
   /** Drops the connection until the next `open`, which also stops the server's work for it. */
   close(): void {
     this.#disconnect();
+    this.#reopen = undefined;
     this.#enter("connecting");
   }
 
@@ -247,6 +248,7 @@ export class Streamer {
       onProgress: guard(this.#listeners.onProgress),
       onBank: guard(this.#listeners.onBank),
       onCiphertext: guard(this.#listeners.onCiphertext),
+      onReconnect: guard(this.#listeners.onReconnect),
       onError: (error) => this.#lose(signal, error),
     };
   }

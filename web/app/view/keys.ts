@@ -41,6 +41,7 @@ export class KeyProgress {
   #summary(info: Info | undefined): string {
     if (this.underWay) return `${Math.floor((100 * this.#done.upload) / this.#total)}% sent`;
     if (!info) return UNMEASURED;
-    return info.keyBytes > 0 ? formatBytes(info.keyBytes) : "none sent";
+    if (info.keyBytes > 0) return formatBytes(info.keyBytes);
+    return info.lane === "boot" ? "already there" : "none sent";
   }
 }

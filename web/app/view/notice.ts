@@ -4,13 +4,22 @@ export interface Notice {
   title: string;
   message: string;
   /** The ways on, by button label. */
-  actions: Record<string, () => void>;
+  actions?: Record<string, () => void>;
+  /** Shown before the buttons. */
+  form?: HTMLFormElement;
+  /** The error's code, if it has one. */
+  code?: string;
 }
 
 /** Each has its own place, so a lost server does not hide a denied camera. */
-export type Topic = "server" | "source" | "address";
+export type Topic = "server" | "source" | "address" | "key" | "watch" | "camera";
 
-export function showNotice(topic: Topic, { title, message, actions }: Notice): void {
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function showNotice(topic: Topic, notice: Notice): void {
+  const { title, message, actions = {}, form, code = "" } = notice;
   const heading = document.createElement("strong");
   heading.textContent = title;
   const text = document.createElement("p");
@@ -22,16 +31,26 @@ export function showNotice(topic: Topic, { title, message, actions }: Notice): v
     button.addEventListener("click", act);
     return button;
   });
-  const notice = byId(`${topic}-notice`);
-  notice.replaceChildren(text, ...buttons);
-  notice.hidden = false;
-  notice.scrollIntoView({ block: "nearest" });
+  const element = byId(`${topic}-notice`);
+  keepPlace(element);
+  element.replaceChildren(text, ...(form ? [form] : []), ...buttons);
+  element.dataset.code = code;
+  element.hidden = false;
+  element.scrollIntoView({ block: "nearest" });
+  form?.querySelector("input")?.focus();
 }
 
 export function clearNotice(topic: Topic): void {
-  const notice = byId(`${topic}-notice`);
-  // Keep a keyboard user's place when the button that they pressed goes away.
-  if (notice.contains(document.activeElement)) byId("stage").focus({ preventScroll: true });
-  notice.hidden = true;
-  notice.replaceChildren();
+  const element = byId(`${topic}-notice`);
+  keepPlace(element);
+  element.hidden = true;
+  element.dataset.code = "";
+  element.replaceChildren();
+}
+
+/** Keeps a keyboard user's place when the button that they pressed goes away. */
+function keepPlace(notice: HTMLElement): void {
+  if (!notice.contains(document.activeElement)) return;
+  notice.parentElement?.setAttribute("tabindex", "-1");
+  notice.parentElement?.focus({ preventScroll: true });
 }

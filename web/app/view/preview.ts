@@ -1,4 +1,4 @@
-import { draw } from "../../sdk/sources/index.ts";
+import { draw } from "veilcast";
 import { DEFAULT_SIZE } from "../settings.ts";
 import type { Source } from "../sources/source.ts";
 import { byId } from "./dom.ts";

@@ -1,15 +1,10 @@
-import { type Bank, type FrameStats, findGpu, type Info } from "veilcast";
-import { byId, setProgress, setText } from "./dom.ts";
-import { formatCount, formatDuration, formatRate, UNMEASURED } from "./format.ts";
-
-const TIMED_STEPS = ["encrypt", "prepare", "finish", "decrypt"] as const;
+import { type Bank, findGpu, type Info } from "veilcast";
+import { bytesOf, type FrameCost, type Span, timesOf } from "../frames/cost.ts";
+import { byId, setText } from "./dom.ts";
+import { formatBytes, formatCount, formatDuration, formatRate, UNMEASURED } from "./format.ts";
 
 /** The server names the bank's capacity, so it must not decide how many elements are made. */
 const MOST_BANK_CELLS = 32;
-
-export interface FrameCost extends FrameStats {
-  latencyMs: number;
-}
 
 export function showInfo(info: Info | undefined): void {
   // Between jobs the page keeps the last lane's layout, so that it does not jump.
@@ -49,22 +44,27 @@ export function showCost(cost: FrameCost | undefined): void {
   setText("bytes-down", cost ? (cost.bytesDown / cost.pixels).toFixed(2) : UNMEASURED);
   setText("encrypt-cycles", cost?.encryptCycles?.toLocaleString("en") ?? UNMEASURED);
   setText("decrypt-cycles", cost?.decryptCycles?.toLocaleString("en") ?? UNMEASURED);
-  const longest = Math.max(...TIMED_STEPS.map((step) => cost?.[`${step}Ms`] ?? 0));
-  for (const step of TIMED_STEPS) {
-    const ms = cost?.[`${step}Ms`];
-    setText(`${step}-time`, ms === undefined ? UNMEASURED : formatDuration(ms));
-    setProgress(`${step}-bar`, ms ? ms / longest : 0);
+  setText("prepare-time", cost ? formatDuration(cost.prepareMs) : UNMEASURED);
+  showBars(timesOf(cost), "time", cost && formatDuration);
+  showBars(bytesOf(cost), "size", cost && formatBytes);
+}
+
+function showBars(spans: Span[], unit: string, format?: (amount: number) => string): void {
+  for (const { name, amount, start, share } of spans) {
+    setText(`${name}-${unit}`, format?.(amount) ?? UNMEASURED);
+    Object.assign(byId(`${name}-bar`).style, { left: `${100 * start}%`, width: `${100 * share}%` });
   }
 }
 
 export function showBank(bank: Bank | undefined): void {
-  setText("bank", bank ? `${bank.ready} of ${bank.capacity} ready` : UNMEASURED);
+  setText("bank", bank ? `${bank.ready} of ${bank.capacity}` : UNMEASURED);
   const length = Math.min(bank?.capacity ?? 0, MOST_BANK_CELLS);
   const filled = bank ? Math.ceil((bank.ready * length) / bank.capacity) : 0;
-  const cells = Array.from({ length }, (_, index) => {
-    const cell = document.createElement("span");
+  const cells = byId("bank-cells");
+  if (cells.children.length !== length) {
+    cells.replaceChildren(...Array.from({ length }, () => document.createElement("span")));
+  }
+  for (const [index, cell] of [...cells.children].entries()) {
     cell.classList.toggle("ready", index < filled);
-    return cell;
-  });
-  byId("bank-cells").replaceChildren(...cells);
+  }
 }

@@ -1,8 +1,7 @@
-import { VeilcastError } from "veilcast";
 import type { Settings } from "../settings.ts";
 import type { Phase } from "../stream/streamer.ts";
-import { byId } from "./dom.ts";
-import { clearNotice, type Notice, showNotice } from "./notice.ts";
+import { codeOf, failureNotice } from "./failure.ts";
+import { clearNotice, messageOf, type Notice, showNotice } from "./notice.ts";
 import type { SettingsControls } from "./settings-controls.ts";
 
 const AID_EXPLAINED =
@@ -15,16 +14,18 @@ export function showServerNotice(
   controls: SettingsControls,
   reconnect: () => void,
 ): void {
-  const code = error instanceof VeilcastError ? error.code : "";
-  const message = error instanceof Error ? error.message : String(error);
-  byId("server-notice").dataset.code = code;
+  const code = codeOf(error);
   if (phase === "lost") {
-    const actions: Notice["actions"] = { Reconnect: reconnect };
-    if (code === "no-gpu" || code === "no-rtl")
-      actions["Use Wasm"] = () => controls.change({ backend: "wasm" });
-    showNotice("server", { title: "Processing has stopped.", message, actions });
+    const notice = failureNotice("Processing has stopped.", error, reconnect);
+    if (code === "no-gpu" || code === "no-rtl") {
+      notice.actions = {
+        ...notice.actions,
+        "Use Wasm": () => controls.change({ backend: "wasm" }),
+      };
+    }
+    showNotice("server", notice);
   } else if (phase === "refused") {
-    showNotice("server", refusal(code, message, controls));
+    showNotice("server", { ...refusal(code, messageOf(error), controls), code });
   } else {
     clearNotice("server");
   }

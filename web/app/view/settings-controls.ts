@@ -1,10 +1,11 @@
 import type { EngineInfo, Lane, PipelineInfo } from "veilcast";
-import { BACKENDS, FRAME_SIZES, LANES, type Settings, type Shape, type Size } from "../settings.ts";
+import { BACKENDS, FRAME_SIZES, LANES, type Settings, type Shape } from "../settings.ts";
+import { showCode } from "./code.ts";
 import { byId, setText } from "./dom.ts";
+import { offerSizes, sizeValue } from "./sizes.ts";
 
 const CHANNELS = { grey: 1, colour: 3 };
 
-const sizeValue = ({ width, height }: Size): string => `${width}x${height}`;
 const laneButton = (lane: Lane | undefined): HTMLInputElement => byId(`lane-${lane ?? "auto"}`);
 
 /** The pipeline, lane, colour, frame-size, backend and engine pickers. */
@@ -20,9 +21,7 @@ export class SettingsControls {
     this.#onChange = onChange;
 
     const sizes = byId<HTMLSelectElement>("size");
-    for (const size of FRAME_SIZES) {
-      sizes.add(new Option(`${size.width} × ${size.height}`, sizeValue(size)));
-    }
+    offerSizes(sizes);
     sizes.addEventListener("change", () => this.#reshape(FRAME_SIZES[sizes.selectedIndex]));
     for (const [id, channels] of Object.entries(CHANNELS)) {
       byId(id).addEventListener("change", () => this.#reshape({ channels }));
@@ -87,7 +86,8 @@ export class SettingsControls {
     this.#onChange(this.#settings);
   }
 
-  #pick({ name, description }: PipelineInfo): void {
+  #pick({ name, description, source }: PipelineInfo): void {
+    showCode(source);
     setText("pipeline-description", description);
     // Consent to client-aided steps is given for one pipeline.
     this.change({ pipeline: name, clientAided: undefined });

@@ -3,16 +3,10 @@ import { openFile } from "../sources/file.ts";
 import { openSample } from "../sources/sample.ts";
 import type { SourceKind } from "../sources/source.ts";
 import type { SourceState, SourceSwitcher } from "../sources/switcher.ts";
-import { byId, setText } from "./dom.ts";
-import { clearNotice, showNotice } from "./notice.ts";
+import { byId } from "./dom.ts";
+import { clearNotice, messageOf, showNotice } from "./notice.ts";
 
 const KINDS: SourceKind[] = ["sample", "camera", "file"];
-
-const HINTS: Record<SourceKind, string> = {
-  sample: "Or drop an image or a video on the page.",
-  camera: "The camera is on.",
-  file: "Opened on this device.",
-};
 
 /** The source buttons, the file picker and the page-wide drop target. */
 export class SourceControls {
@@ -39,7 +33,6 @@ export class SourceControls {
 
   show(state: SourceState): void {
     for (const kind of KINDS) byId(`source-${kind}`).ariaPressed = String(kind === state.kind);
-    setText("source-hint", hintFor(state));
     if (state.status === "failed") this.#explain(state.kind, state.error);
     else clearNotice("source");
   }
@@ -47,7 +40,7 @@ export class SourceControls {
   #explain(kind: SourceKind, error: unknown): void {
     showNotice("source", {
       title: kind === "camera" ? "No camera picture." : "Unreadable file.",
-      message: error instanceof Error ? error.message : String(error),
+      message: messageOf(error),
       actions: {
         [kind === "camera" ? "Try again" : "Choose another file"]: () => this.choose(kind),
         "Use the sample clip": () => this.choose("sample"),
@@ -62,23 +55,17 @@ export class SourceControls {
   #acceptDrops(): void {
     const cover = byId("drop-cover");
     document.addEventListener("dragover", (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
+      if (!event.dataTransfer?.types.includes("Files") || byId("video-panel").hidden) return;
       event.preventDefault();
       cover.hidden = false;
     });
     cover.addEventListener("dragleave", () => {
       cover.hidden = true;
     });
-    document.addEventListener("drop", (event) => {
+    cover.addEventListener("drop", (event) => {
       event.preventDefault();
       cover.hidden = true;
       this.#open(event.dataTransfer?.files[0]);
     });
   }
-}
-
-function hintFor(state: SourceState): string {
-  if (state.status === "open") return HINTS[state.kind];
-  if (state.status === "failed") return "Nothing is being captured.";
-  return state.kind === "camera" ? "Waiting for the camera…" : "Opening…";
 }

@@ -1,5 +1,5 @@
 import type { Progress } from "veilcast";
-import type { Source } from "../sources/source.ts";
+import type { SourceState } from "../sources/switcher.ts";
 import type { Streamer } from "../stream/streamer.ts";
 import { byId, setProgress, setText } from "./dom.ts";
 import { formatCount, formatDuration } from "./format.ts";
@@ -10,9 +10,11 @@ const HEADLINES = {
   draining: "Waiting for the frames already sent",
   configuring: "Changing settings",
   refused: "Settings refused",
+  reconnecting: "Reconnecting",
   lost: "Not connected",
   paused: "Paused",
-  waiting: "Waiting for a source",
+  opening: "Waiting for the source",
+  waiting: "No source",
   streaming: "Streaming",
   processing: "Processing the image",
   done: "Image done",
@@ -22,16 +24,18 @@ type Activity = keyof typeof HEADLINES;
 
 export function activityOf(
   streamer: Streamer,
-  source: Source | undefined,
+  source: SourceState | undefined,
   keysUnderWay: boolean,
+  reconnecting: boolean,
 ): Activity {
   const { phase } = streamer;
+  if (reconnecting) return "reconnecting";
   if (keysUnderWay && (phase === "connecting" || phase === "configuring")) return "keying";
   if (phase === "configuring" && streamer.inFlight.length > 0) return "draining";
   if (phase !== "ready") return phase;
   if (streamer.paused) return "paused";
-  if (!source) return "waiting";
-  if (!source.still) return "streaming";
+  if (source?.status !== "open") return source?.status === "opening" ? "opening" : "waiting";
+  if (!source.source.still) return "streaming";
   return streamer.inFlight.length > 0 ? "processing" : "done";
 }
 

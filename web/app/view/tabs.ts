@@ -1,28 +1,48 @@
-import type { Panel, Video } from "../benchmark/panel.ts";
-import { byId, setText } from "./dom.ts";
+import { showKeyCard } from "../key/card.ts";
+import { KeyHolder } from "../key/holder.ts";
+import { VideoPanel } from "../video.ts";
+import { complain } from "./complaints.ts";
+import { byId } from "./dom.ts";
 
-/** Shows the tab that the address's fragment names. The benchmark's code loads when it opens. */
-export function followTabs(video: Video): void {
-  let panel: Promise<Panel | undefined> | undefined;
+interface Panel {
+  enter?(): void;
+  leave?(): void;
+}
 
-  async function load(): Promise<Panel | undefined> {
-    try {
-      return await (await import("../benchmark/panel.ts")).Panel.open(video);
-    } catch {
-      setText("benchmark-cards", "The benchmark did not load. Reload the page to try again.");
-    }
+/** The first is the default. The others' code loads when they open. */
+const TABS: Record<string, (keys: KeyHolder) => Promise<Panel>> = {
+  video: async (keys) => new VideoPanel(keys),
+  watch: async (keys) => new (await import("../watch/panel.ts")).WatchPanel(keys),
+  benchmark: async () => (await import("../benchmark/panel.ts")).Panel.open(),
+};
+
+/** Shows the tab that the address's fragment names. */
+export function followTabs(): void {
+  const keys = new KeyHolder();
+  const panels: Record<string, Promise<Panel>> = {};
+  let shown = "";
+
+  function load(tab: string): Promise<Panel> {
+    return TABS[tab](keys).catch(() => {
+      complain(`The ${tab} tab did not load. Reload the page to try again.`);
+      return {};
+    });
   }
 
   function show(): void {
-    const chosen = location.hash === "#benchmark" ? "benchmark" : "video";
-    for (const tab of ["video", "benchmark"]) {
+    const chosen = Object.keys(TABS).find((tab) => location.hash === `#${tab}`) ?? "video";
+    if (chosen === shown) return;
+    for (const tab of Object.keys(TABS)) {
       byId(`${tab}-panel`).hidden = tab !== chosen;
       byId(`${tab}-tab`).ariaCurrent = tab === chosen ? "page" : null;
     }
-    if (chosen === "benchmark") panel ??= load();
-    else void panel?.then((opened) => opened?.stop());
+    void panels[shown]?.then((panel) => panel.leave?.());
+    panels[chosen] ??= load(chosen);
+    void panels[chosen].then((panel) => panel.enter?.());
+    shown = chosen;
   }
 
+  showKeyCard(keys);
   addEventListener("hashchange", show);
   show();
 }
