@@ -118,23 +118,21 @@ test("an image goes to Y4M and back", async () => {
 
 test.each([
   ["missing.png", "out.png", /cannot read .*missing.png: no such file or directory$/],
-  ["notes.txt", "out.png", /cannot read .*unknown extension ".txt"/],
   ["notes.png", "out.png", /cannot read .*unsupported image format/],
   ["folder.y4m", "out.y4m", /cannot read .*not a regular file/],
-  ["clip.y4m", "out.mp4", /cannot write .*unknown extension ".mp4"/],
+  ["clip.y4m", "out.doc", /cannot write .*unknown extension ".doc"/],
   ["clip.y4m", "out", /cannot write .*no extension/],
   ["clip.y4m", "out.png", /cannot write .*one frame and the input has 3/],
   ["clip.y4m", "missing/out.y4m", /cannot write .*out.y4m: no such file or directory$/],
   ["clip.y4m", "folder.y4m", /cannot write .*not a regular file/],
   ["clip.y4m", "new.y4m/", /cannot write .*names a folder/],
 ])("%s to %s fails before connecting", async (input, output, message) => {
-  fs.writeFileSync(at("notes.txt"), "text");
   fs.writeFileSync(at("notes.png"), "text");
   fs.mkdirSync(at("folder.y4m"));
   const connect = vi.fn();
   await expect(run(input, output, { connect })).rejects.toThrow(message);
   expect(connect).not.toHaveBeenCalled();
-  expect(fs.readdirSync(folder)).toHaveLength(4);
+  expect(fs.readdirSync(folder)).toHaveLength(3);
 });
 
 const lose = () => {
@@ -173,6 +171,6 @@ test.each([true, false])("progress is drawn only on a terminal (%s)", async (isT
     return invertingVeil();
   }
   await run("clip.y4m", "out.y4m", { progressStream, connect });
-  const drawn = /Sending keys.* 25% {2}30.0 MB of 120.0 MB.*Frames.* 100% {2}3 of 3/;
+  const drawn = /Sending keys.* 25% {2}30.0 MB of 120.0 MB.*Writing.* 100% {2}3 of 3/;
   expect(progressStream.read() ?? "").toMatch(isTTY ? drawn : /^$/);
 });

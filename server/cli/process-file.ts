@@ -1,7 +1,7 @@
 import { MAX_BATCH, type Shape } from "../../web/sdk/protocol/limits.ts";
 import type { Input, Listeners, Veil } from "../../web/sdk/types.ts";
 import { type Inputs, openInputs } from "./inputs.ts";
-import { openSink, type Picture, type Sink } from "./media/index.ts";
+import { type Clip, openSink, type Picture, type Sink } from "./media/index.ts";
 import type { Outline } from "./outline.ts";
 import { ProgressBar } from "./progress-bar.ts";
 import {
@@ -19,6 +19,8 @@ export type Load = Shape & { batch: number };
 export interface FileJob {
   inputs: readonly string[];
   output: string;
+  /** An extension, without its dot, that overrides the output's own. */
+  format?: string;
   /** Called once the files are known to be good. */
   outline(load: Load): Promise<Outline>;
   /** The slow part. It is called only once the files are known to suit the pipeline. */
@@ -34,16 +36,15 @@ export async function processFile(job: FileJob): Promise<Report> {
   let bar: ProgressBar | undefined;
   let veil: Veil | undefined;
   try {
-    inputs = await openInputs(job.inputs);
-    sink = await openSink(job.output, inputs.frameCount);
+    inputs = await openInputs(job.inputs, job.signal);
+    sink = await openSink(job.output, inputs.clip, job.format);
     job.signal.throwIfAborted();
 
-    bar = new ProgressBar(inputs.frameCount, job.progressStream);
-    // The planner gathers only as many frames as pay, and at most `MAX_BATCH.samples`.
-    const load = { ...inputs.shape, batch: Math.min(inputs.frameCount, MAX_BATCH.frames) };
+    bar = new ProgressBar(inputs.clip.frameCount, job.progressStream);
+    const load = { ...inputs.shape, batch: batchFor(inputs.clip) };
     const outline = await job.outline(load);
     checkInputCount(outline.inputs, job.inputs.length);
-    sink.expect(outline.result);
+    await sink.expect(outline.result);
 
     veil = await job.connect({
       ...load,
@@ -51,13 +52,22 @@ export async function processFile(job: FileJob): Promise<Report> {
       onProgress: (progress) => bar?.update(progress),
     });
     const totals = await pumpFrames(inputs, veil, sink, bar);
+    // Compressing takes a time that depends on the results, which a later close would reveal.
+    await veil.close();
     job.signal.throwIfAborted();
-    await sink.commit();
+    bar.showWriting();
+    await sink.commit(job.signal);
     return createReport(veil.info, totals);
   } finally {
     bar?.stop();
     await Promise.allSettled([sink?.close(), veil?.close(), inputs?.close()]);
   }
+}
+
+/** The planner gathers only as many frames as pay, and at most `MAX_BATCH.samples`. */
+function batchFor({ frameCount, frameRate = 1 }: Clip): number {
+  // A stream may be live, so its frames wait for each other for a second at most.
+  return Math.min(frameCount ?? Math.ceil(frameRate), MAX_BATCH.frames);
 }
 
 function checkInputCount(wanted: number, given: number): void {
@@ -86,12 +96,11 @@ async function pumpFrames(
   for await (const processed of veil.stream(frames())) {
     addFrame(totals, processed.stats);
     bar.setFramesDone(totals.frames, veil.info.batch);
-    // Compressing an image takes a time that depends on it, which a later close would reveal.
-    if (totals.frames === inputs.frameCount) await veil.close();
-    await sink.write(processed, inFlight.shift() as Picture);
+    await sink.write(processed, inFlight.shift());
   }
-  if (totals.frames !== inputs.frameCount) {
-    throw new Error(`${totals.frames} frames came back, and the input had ${inputs.frameCount}`);
+  const sent = inputs.clip.frameCount ?? totals.frames + inFlight.length;
+  if (totals.frames !== sent) {
+    throw new Error(`${totals.frames} frames came back, and the input had ${sent}`);
   }
   return totals;
 }

@@ -5,18 +5,19 @@ import { formatBytes } from "./report.ts";
 /** One line that follows the keys, then the frames. It draws only on a terminal. */
 export class ProgressBar {
   readonly #bar: SingleBar;
-  readonly #frameCount: number;
+  readonly #frameCount: number | undefined;
   #framesDone = 0;
   #batch = 1;
   #shown = 0;
   #label = "";
 
-  constructor(frameCount: number, stream: NodeJS.WritableStream) {
+  constructor(frameCount: number | undefined, stream: NodeJS.WritableStream) {
     this.#frameCount = frameCount;
     this.#bar = new SingleBar(
       {
         stream,
-        format: "{label} {bar} {percentage}%  {detail}  {duration_formatted}",
+        // A stream has no end to measure against.
+        format: `{label} ${frameCount ? "{bar} {percentage}%" : ""}  {detail}  {duration_formatted}`,
         barsize: 24,
         clearOnComplete: true,
         // Cuts long lines rather than changing a terminal mode that a killed process would leave set.
@@ -38,9 +39,14 @@ export class ProgressBar {
 
   /** Progress comes for `batch` frames at a time. */
   setFramesDone(count: number, batch: number): void {
-    this.#batch = Math.min(batch, this.#frameCount - count);
+    this.#batch = Math.min(batch, (this.#frameCount ?? Infinity) - count);
     this.#framesDone = count;
     this.#showFrames(0);
+  }
+
+  /** For the wait after the last frame, while the output is compressed. */
+  showWriting(): void {
+    this.#show("Writing", 1, this.#tally());
   }
 
   stop(): void {
@@ -48,8 +54,12 @@ export class ProgressBar {
   }
 
   #showFrames(partOfNext: number): void {
-    const fraction = (this.#framesDone + partOfNext * this.#batch) / this.#frameCount;
-    this.#show("Frames", fraction, `${this.#framesDone} of ${this.#frameCount}`);
+    const done = this.#framesDone + partOfNext * this.#batch;
+    this.#show("Frames", done / (this.#frameCount ?? Infinity), this.#tally());
+  }
+
+  #tally(): string {
+    return this.#frameCount ? `${this.#framesDone} of ${this.#frameCount}` : `${this.#framesDone}`;
   }
 
   #show(label: string, fraction: number, detail: string): void {

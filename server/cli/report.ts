@@ -44,7 +44,7 @@ export function summarise(report: Report, output: string): string {
       : `\nThe accelerator took ${encryptCycles.toLocaleString("en")} cycles to encrypt, ` +
         `and ${decryptCycles.toLocaleString("en")} to decrypt`;
   return (
-    `Wrote ${output}: ${counted(frames, "frame")}, ${formatBytes(bytesUp)} up, ` +
+    `Wrote ${output === "-" ? "standard output" : output}: ${counted(frames, "frame")}, ${formatBytes(bytesUp)} up, ` +
     `${formatBytes(bytesDown)} down, ${formatBytes(keyBytes)} of keys${cycles}`
   );
 }

@@ -2,17 +2,10 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, constants, rmSync, type Stats, statSync } from "node:fs";
 import { access, open, realpath, rename } from "node:fs/promises";
 import { dirname, join, sep } from "node:path";
+import type { Destination } from "./types.ts";
 
 /** A file that appears at its path whole, or not at all. */
-export interface AtomicFile {
-  /** Synchronous, since a clip can be very many small writes. */
-  append(bytes: Uint8Array): void;
-  commit(): Promise<void>;
-  /** Discards whatever was not committed. */
-  close(): Promise<void>;
-}
-
-export async function createAtomicFile(path: string): Promise<AtomicFile> {
+export async function createAtomicFile(path: string): Promise<Destination> {
   if (path.endsWith(sep)) throw new Error("it names a folder");
   // Replacing a file acts as writing to it would: it follows links, and heeds and keeps permissions.
   const existing = statSync(path, { throwIfNoEntry: false });
@@ -26,6 +19,7 @@ export async function createAtomicFile(path: string): Promise<AtomicFile> {
   const removeTemporary = () => rmSync(temporary, { force: true });
   process.once("exit", removeTemporary);
   return {
+    folder: dirname(target),
     append: (bytes) => appendFileSync(file.fd, bytes),
     async commit() {
       if (mode !== undefined) await file.chmod(mode);

@@ -18,9 +18,9 @@ async function read(bytes, name = "in.png") {
 }
 
 async function write(name, picture, processed = picture.frame) {
-  const sink = await openSink(join(folder, name), 1);
+  const sink = await openSink(join(folder, name), { frameCount: 1 });
   try {
-    sink.expect(formatLike(processed));
+    await sink.expect(formatLike(processed));
     await sink.write(processed, picture);
     await sink.commit();
   } finally {
@@ -183,10 +183,10 @@ describe("writing", () => {
     expect(worstError(frame.data, [200, 100, 50])).toBeLessThanOrEqual(2);
   });
 
-  test("size and channels follow the result", async () => {
+  test("a result larger than the picture takes none of its alpha", async () => {
     const result = { width: 2, height: 1, channels: 1, data: Uint8Array.of(5, 6) };
     const again = await read(await write("out.png", translucent, result));
-    expect(again).toEqual({ frame: result, alpha: Uint8Array.of(9, 9) });
+    expect(again).toEqual({ frame: result, alpha: undefined });
   });
 
   test.each([

@@ -54,12 +54,14 @@ export async function openJson(path: string): Promise<Source> {
 }
 
 /** Writes a frame to a line, so that memory does not grow with the clip. */
-export function createJsonEncoder(result: ResultFormat, frameCount: number): Encoder {
+export function createJsonEncoder(result: ResultFormat): Encoder {
   const { width, height, channels, errorBound } = result;
   const head = `${JSON.stringify({ width, height, channels, errorBound }).slice(0, -1)},"frames":[`;
   let written = 0;
-  return async ({ data, values = data }) => {
-    const before = written++ === 0 ? head : ",";
-    return Buffer.from(`${before}\n[${values.join(",")}]${written === frameCount ? "\n]}\n" : ""}`);
+  return {
+    add: ({ data, values = data }) => [
+      Buffer.from(`${written++ === 0 ? head : ","}\n[${values.join(",")}]`),
+    ],
+    finish: () => [Buffer.from("\n]}\n")],
   };
 }

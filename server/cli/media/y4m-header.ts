@@ -1,4 +1,5 @@
-import type { Shape, Size } from "./types.ts";
+import { DEFAULT_FRAME_RATE, parseRatio, toFraction } from "./timing.ts";
+import type { Clip, Shape, Size } from "./types.ts";
 import { chromaSize, type YCbCrFormat } from "./ycbcr.ts";
 
 export const Y4M_MAGIC = "YUV4MPEG2";
@@ -15,7 +16,7 @@ const SUBSAMPLING = new Map<string, [number, number]>([
   ["444alpha", [1, 1]],
 ]);
 
-export interface Y4mHeader extends Size {
+export interface Y4mHeader extends Size, Pick<Clip, "frameRate" | "pixelAspect"> {
   /** Every tag as written, so that those we do not interpret survive. */
   tags: string[];
   /** Absent for mono. */
@@ -26,8 +27,14 @@ export interface Y4mHeader extends Size {
 export function parseHeader(tags: string[]): Y4mHeader {
   const tag = (prefix: string) => tags.findLast((t) => t.startsWith(prefix))?.slice(prefix.length);
   const size = { width: parseSide("width", tag("W")), height: parseSide("height", tag("H")) };
+  const common = {
+    ...size,
+    tags,
+    frameRate: parseRatio(tag("F")),
+    pixelAspect: parseRatio(tag("A")),
+  };
   const layout = (tag("C") ?? tag("XYSCSS=") ?? "420").toLowerCase();
-  if (layout === "mono") return { ...size, tags, hasAlpha: false };
+  if (layout === "mono") return { ...common, hasAlpha: false };
 
   const subsampling = SUBSAMPLING.get(layout);
   if (!subsampling) throw unsupportedLayout(layout);
@@ -37,7 +44,7 @@ export function parseHeader(tags: string[]): Y4mHeader {
     fullRange: tag("XCOLORRANGE=") === "FULL",
     interlaced: tag("I") === "t" || tag("I") === "b",
   };
-  return { ...size, tags, colour, hasAlpha: layout === "444alpha" };
+  return { ...common, colour, hasAlpha: layout === "444alpha" };
 }
 
 export function formatHeader(header: Y4mHeader): string {
@@ -45,8 +52,14 @@ export function formatHeader(header: Y4mHeader): string {
 }
 
 /** The header for frames of the given shape, keeping all that still holds of the input's. */
-export function headerFor({ width, height, channels }: Shape, input?: Y4mHeader): Y4mHeader {
-  const tags = (input?.tags ?? ["W", "H", "F25:1", "Ip", "A1:1"]).map((tag) => {
+export function headerFor(
+  { width, height, channels }: Shape,
+  clip: Clip,
+  input?: Y4mHeader,
+): Y4mHeader {
+  const { frameRate = DEFAULT_FRAME_RATE, pixelAspect = 1 } = clip;
+  const [rate, aspect] = [frameRate, pixelAspect].map((ratio) => toFraction(ratio).join(":"));
+  const tags = (input?.tags ?? ["W", "H", `F${rate}`, "Ip", `A${aspect}`]).map((tag) => {
     if (tag.startsWith("W")) return `W${width}`;
     return tag.startsWith("H") ? `H${height}` : tag;
   });

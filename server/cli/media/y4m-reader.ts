@@ -1,83 +1,82 @@
-// Reads are synchronous: for a small frame, a trip to the thread pool costs more than encrypting it.
 import { fstatSync, readSync } from "node:fs";
-import { type FileHandle, open } from "node:fs/promises";
+import { open } from "node:fs/promises";
 import { checkShape } from "../../../web/sdk/protocol/limits.ts";
+import { ByteReader } from "./byte-reader.ts";
 import type { Picture, Source } from "./types.ts";
 import { frameBytes, frameShape, parseHeader, Y4M_MAGIC, type Y4mHeader } from "./y4m-header.ts";
 import { planesToRgb } from "./ycbcr.ts";
 
 const MAX_LINE_BYTES = 4096;
-const lineBuffer = Buffer.alloc(MAX_LINE_BYTES);
 
 /** Opens a Y4M file, and skims its frame lines so that damage shows now and not hours into a run. */
 export async function openY4m(path: string): Promise<Source> {
   const file = await open(path);
   try {
-    const { header, end } = readHeader(file);
-    checkShape(frameShape(header));
-    let frameCount = 0;
-    for (const _ of locateFrames(file, header, end)) frameCount++;
-    if (frameCount === 0) throw new Error("it has no frames");
-    return {
-      shape: frameShape(header),
-      frameCount,
-      pictures: () => readPictures(file, header, end),
-      close: () => file.close(),
-    };
+    const reader = new ByteReader(file.createReadStream({ highWaterMark: 2 ** 20 }));
+    const { header, length } = await readHeader(reader);
+    const frameCount = countFrames(file.fd, header, length);
+    return { ...sourceOf(reader, header), frameCount, close: () => file.close() };
   } catch (error) {
     await file.close();
     throw error;
   }
 }
 
-function readHeader(file: FileHandle): { header: Y4mHeader; end: number } {
-  const { text, complete } = readLine(file, 0);
-  const [magic, ...tags] = text.trimEnd().split(/ +/);
+/** Reads frames as they come. The caller closes the stream. */
+export async function openY4mStream(reader: ByteReader): Promise<Omit<Source, "close">> {
+  return sourceOf(reader, (await readHeader(reader)).header);
+}
+
+function sourceOf(reader: ByteReader, header: Y4mHeader): Omit<Source, "close"> {
+  const { frameRate, pixelAspect } = header;
+  const pictures = () => readPictures(reader, header);
+  return { shape: frameShape(header), frameRate, pixelAspect, pictures };
+}
+
+async function readHeader(reader: ByteReader): Promise<{ header: Y4mHeader; length: number }> {
+  const line = await reader.readLine(MAX_LINE_BYTES);
+  const [magic, ...tags] = line.trimEnd().split(/ +/);
   if (magic !== Y4M_MAGIC) throw new Error(`it is not Y4M, which starts with "${Y4M_MAGIC}"`);
-  if (!complete) throw new Error("its Y4M header is truncated");
-  return { header: parseHeader(tags), end: text.length + 1 };
+  if (!line.endsWith("\n")) throw new Error("its Y4M header is truncated");
+  const header = parseHeader(tags);
+  checkShape(frameShape(header));
+  if ((await reader.peek(1)).length === 0) throw new Error("it has no frames");
+  return { header, length: line.length };
 }
 
-function* locateFrames(
-  file: FileHandle,
-  header: Y4mHeader,
-  start: number,
-): Generator<{ frameLine: string; planesAt: number }> {
-  const { size } = fstatSync(file.fd);
-  for (let at = start, number = 1; at < size; number++) {
-    const { text, complete } = readLine(file, at);
-    const endsFile = at + text.length === size;
-    if (!endsFile && !(complete && /^FRAME( |$)/.test(text))) {
-      throw new Error(`it is damaged: frame ${number} does not start with a FRAME line`);
-    }
-    const planesAt = at + text.length + 1;
-    at = planesAt + frameBytes(header);
-    if (at > size) throw new Error(`it is truncated in frame ${number}`);
-    yield { frameLine: text, planesAt };
+/** Synchronous: for a small frame, a trip to the thread pool costs more than encrypting it. */
+function countFrames(fd: number, header: Y4mHeader, start: number): number {
+  const { size } = fstatSync(fd);
+  const buffer = Buffer.alloc(MAX_LINE_BYTES);
+  let count = 0;
+  for (let position = start; position < size; ) {
+    const bytes = buffer.subarray(0, readSync(fd, buffer, { position }));
+    const line = bytes.toString("latin1", 0, bytes.indexOf("\n") + 1 || bytes.length);
+    position += line.length + frameBytes(header);
+    checkFrame(++count, line, position <= size);
   }
+  return count;
 }
 
-async function* readPictures(
-  file: FileHandle,
-  header: Y4mHeader,
-  start: number,
-): AsyncGenerator<Picture> {
-  for (const { frameLine, planesAt } of locateFrames(file, header, start)) {
-    const planes = new Uint8Array(frameBytes(header));
-    const bytesRead = readSync(file.fd, planes, { position: planesAt });
-    if (bytesRead < planes.length) throw new Error("the input was truncated while being read");
+async function* readPictures(reader: ByteReader, header: Y4mHeader): AsyncGenerator<Picture> {
+  for (let number = 1; ; number++) {
+    const line = await reader.readLine(MAX_LINE_BYTES);
+    if (line === "") return;
+    const planes = await reader.read(frameBytes(header));
+    checkFrame(number, line, planes.length === frameBytes(header));
     const data = header.colour ? planesToRgb(planes, header.colour) : planes;
     yield {
       frame: { ...frameShape(header), data },
       alpha: header.hasAlpha ? planes.subarray(-header.width * header.height) : undefined,
-      y4m: { header, frameLine, planes },
+      y4m: { header, frameLine: line.slice(0, -1), planes },
     };
   }
 }
 
-function readLine(file: FileHandle, position: number): { text: string; complete: boolean } {
-  const bytes = lineBuffer.subarray(0, readSync(file.fd, lineBuffer, { position }));
-  const end = bytes.indexOf("\n");
-  // Latin-1 keeps one character to a byte, so lengths are offsets and any tag survives.
-  return { text: bytes.toString("latin1", 0, end < 0 ? bytes.length : end), complete: end >= 0 };
+function checkFrame(number: number, line: string, isWhole: boolean): void {
+  const endsEarly = !line.endsWith("\n") && line.length < MAX_LINE_BYTES;
+  if (!endsEarly && !/^FRAME( [^\n]*)?\n/.test(line)) {
+    throw new Error(`it is damaged: frame ${number} does not start with a FRAME line`);
+  }
+  if (!isWhole) throw new Error(`it is truncated in frame ${number}`);
 }

@@ -26,9 +26,9 @@ async function read(bytes) {
 
 async function transform(bytes, pipeline) {
   const pictures = await read(bytes);
-  const encode = createY4mEncoder(formatLike(pipeline(pictures[0].frame)));
+  const encoder = createY4mEncoder(formatLike(pipeline(pictures[0].frame)));
   const parts = [];
-  for (const picture of pictures) parts.push(await encode(pipeline(picture.frame), picture));
+  for (const picture of pictures) parts.push(...encoder.add(pipeline(picture.frame), picture));
   return Buffer.concat(parts);
 }
 
@@ -136,8 +136,8 @@ describe("the header follows the result", () => {
   });
 
   test("an image gets a whole header", async () => {
-    const expected = y4m("W1 H1 F25:1 Ip A1:1 C444 XCOLORRANGE=LIMITED", [235, 128, 128]);
-    expect(await createY4mEncoder(formatLike(white))(white, { frame: white })).toEqual(expected);
+    const expected = y4m("W1 H1 F30:1 Ip A1:1 C444 XCOLORRANGE=LIMITED", [235, 128, 128]);
+    expect(Buffer.concat(createY4mEncoder(formatLike(white)).add(white))).toEqual(expected);
   });
 });
 
