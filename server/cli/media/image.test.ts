@@ -115,31 +115,34 @@ describe("reading", () => {
     expect((await sharp(await write("out.JPG", picture)).metadata()).orientation).toBeUndefined();
   });
 
-  test("animations are refused", async () => {
-    const stills = await Promise.all(["red", "blue"].map((c) => flat(c).png().toBuffer()));
-    const webp = await sharp(stills, { join: { animated: true } })
-      .webp()
-      .toBuffer();
-    await expect(read(webp, "in.webp")).rejects.toThrow("holds 2 frames");
-    const apng = png({
-      width: 1,
-      type: GREY,
-      row: [0],
-      chunks: { acTL: [0, 0, 0, 3, 0, 0, 0, 0] },
-    });
-    await expect(read(apng)).rejects.toThrow("holds 3 frames");
+  test.each(["gif", "webp"])("an animated %s gives its frames and their times", async (format) => {
+    const stills = await Promise.all(["red", "blue", "lime"].map((c) => flat(c).png().toBuffer()));
+    const path = join(folder, `moving.${format}`);
+    await sharp(stills, { join: { animated: true } })
+      .toFormat(format, { delay: [50, 0, 350], lossless: true })
+      .toFile(path);
+    const source = await openSource(path);
+    expect(source).toMatchObject({ frameCount: 3, frameRate: 6, times: [0, 0.05, 0.15, 0.5] });
+    const colours = [];
+    for await (const { frame } of source.pictures()) colours.push(...frame.data.subarray(-3));
+    expect(colours).toEqual([255, 0, 0, 0, 0, 255, 0, 255, 0]);
   });
 
   test("the size limit is checked on the header", async () => {
     await expect(read(png({ width: 8193, type: GREY, row: [] }))).rejects.toThrow(/8193×1.*8192/);
   });
 
-  test.each(["png", "jpeg", "webp"])("a truncated %s is refused in one line", async (format) => {
-    const noise = Array.from({ length: 64 * 64 }, (_, i) => (i * i * 31) % 251);
-    const whole = await fromRaw(64, 64, 1, noise).toFormat(format).toBuffer();
-    const cut = whole.subarray(0, Math.floor(whole.length * 0.7));
-    await expect(read(cut, `cut.${format}`)).rejects.toThrow(/^cannot read .*cut\.\w+: .+$/);
-  });
+  test.each(["png", "jpeg", "webp", "gif", "tiff"])(
+    "a truncated %s is refused in one line",
+    async (format) => {
+      const noise = Array.from({ length: 64 * 64 }, (_, i) => (i * i * 31) % 251);
+      const whole = await fromRaw(64, 64, 1, noise).toFormat(format).toBuffer();
+      const cut = whole.subarray(0, Math.floor(whole.length * 0.7));
+      await expect(read(cut, `cut.${format}`)).rejects.toThrow(
+        /^cannot read .*cut\.\w+: it is damaged or truncated.+$/,
+      );
+    },
+  );
 });
 
 describe("writing", () => {

@@ -24,7 +24,7 @@ export async function openSink(path: string, clip: Clip = {}, formatName?: strin
   const fail = failure(`cannot write ${isStandard ? "standard output" : path}`);
   const name = formatName ?? (isStandard ? undefined : extensionOf(path));
   try {
-    const format = name === undefined ? undefined : outputFormat(name);
+    const format = name === undefined ? undefined : outputFormat(name, clip);
     if (format && !format.holdsClips && (clip.frameCount ?? 1) > 1) {
       throw new Error(`${ONE_FRAME} and the input has ${clip.frameCount}; ${USE_VIDEO}`);
     }
@@ -49,7 +49,7 @@ function createSink(destination: Destination, clip: Clip, asked?: OutputFormat):
   let written = 0;
   return {
     async expect(result) {
-      format = asked ?? outputFormat(plainestFormat(result, clip));
+      format = asked ?? outputFormat(plainestFormat(result, clip), clip);
       checkHolds(format, result);
       encoder = await format.createEncoder(result, clip, destination.folder);
     },

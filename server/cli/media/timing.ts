@@ -1,6 +1,8 @@
 import type { Clip } from "./types.ts";
 
 export const DEFAULT_FRAME_RATE = 30;
+/** The clock for frames that come unevenly. */
+export const TICKS_PER_SECOND = 90_000;
 
 /** Reads "30000:1001" or "30000/1001". Formats write an unknown ratio with a zero. */
 export function parseRatio(text = ""): number | undefined {

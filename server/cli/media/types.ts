@@ -29,7 +29,7 @@ export interface Clip {
   /** How a video's colours were coded, in ffmpeg's words. */
   colour?: { matrix?: string; primaries?: string; transfer?: string };
   /** The file that holds the sound, and the time in it of the first frame. */
-  sound?: { path: string; codecs: string[]; start: number };
+  sound?: { path: string; tracks: { index: number; codec: string }[]; start: number };
 }
 
 /** An input. Unless it is a stream, it has been checked from end to end. */

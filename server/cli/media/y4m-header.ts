@@ -22,14 +22,22 @@ export interface Y4mHeader extends Size, Pick<Clip, "frameRate" | "pixelAspect">
   /** Absent for mono. */
   colour?: YCbCrFormat;
   hasAlpha: boolean;
+  /** Of each sample in the file. All else here describes the frames once they are cut to 8. */
+  bits: number;
 }
 
-export function parseHeader(tags: string[]): Y4mHeader {
+/** A tag that names a layout of 9 to 16 bits, such as C420p10 or Cmono16. */
+const DEEP_LAYOUT = /^((?:C|XYSCSS=)(?:mono|\d{3}))p?(9|1[0-6])$/i;
+
+export function parseHeader(written: string[]): Y4mHeader {
+  const bits = Number(written.map((tag) => DEEP_LAYOUT.exec(tag)?.[2]).find(Boolean) ?? 8);
+  const tags = written.map((tag) => tag.replace(DEEP_LAYOUT, "$1"));
   const tag = (prefix: string) => tags.findLast((t) => t.startsWith(prefix))?.slice(prefix.length);
   const size = { width: parseSide("width", tag("W")), height: parseSide("height", tag("H")) };
   const common = {
     ...size,
     tags,
+    bits,
     frameRate: parseRatio(tag("F")),
     pixelAspect: parseRatio(tag("A")),
   };
@@ -37,7 +45,11 @@ export function parseHeader(tags: string[]): Y4mHeader {
   if (layout === "mono") return { ...common, hasAlpha: false };
 
   const subsampling = SUBSAMPLING.get(layout);
-  if (!subsampling) throw unsupportedLayout(layout);
+  if (!subsampling) {
+    throw new Error(
+      `its chroma layout ${JSON.stringify(layout)} is not supported; convert it with ffmpeg's -pix_fmt yuv420p`,
+    );
+  }
   const colour = {
     ...size,
     subsampling,
@@ -77,20 +89,13 @@ export function frameShape({ width, height, colour }: Y4mHeader): Shape {
 }
 
 /** The bytes in all the planes of one frame. */
-export function frameBytes({ width, height, colour, hasAlpha }: Y4mHeader): number {
+export function frameBytes({ width, height, colour, hasAlpha, bits }: Y4mHeader): number {
   const chroma = colour ? chromaSize(colour) : { width: 0, height: 0 };
-  return width * height * (hasAlpha ? 2 : 1) + 2 * chroma.width * chroma.height;
+  const samples = width * height * (hasAlpha ? 2 : 1) + 2 * chroma.width * chroma.height;
+  return samples * Math.ceil(bits / 8);
 }
 
 function parseSide(name: string, text = ""): number {
   if (!/^0*[1-9]\d*$/.test(text)) throw new Error(`its Y4M header has no valid ${name}`);
   return Number(text);
-}
-
-function unsupportedLayout(layout: string): Error {
-  const bits = /^(?:mono|\d{3}p)(\d+)$/.exec(layout)?.[1];
-  const cause = bits
-    ? `it has ${bits}-bit samples, and only 8-bit Y4M is supported`
-    : `its chroma layout ${JSON.stringify(layout)} is not supported`;
-  return new Error(`${cause}; convert it with ffmpeg's -pix_fmt yuv420p`);
 }

@@ -29,8 +29,10 @@ export async function openY4mStream(reader: ByteReader): Promise<Omit<Source, "c
 
 function sourceOf(reader: ByteReader, header: Y4mHeader): Omit<Source, "close"> {
   const { frameRate, pixelAspect } = header;
+  // Y4M does not label its colours.
+  const colour = header.colour && {};
   const pictures = () => readPictures(reader, header);
-  return { shape: frameShape(header), frameRate, pixelAspect, pictures };
+  return { shape: frameShape(header), frameRate, pixelAspect, colour, pictures };
 }
 
 async function readHeader(reader: ByteReader): Promise<{ header: Y4mHeader; length: number }> {
@@ -62,8 +64,9 @@ async function* readPictures(reader: ByteReader, header: Y4mHeader): AsyncGenera
   for (let number = 1; ; number++) {
     const line = await reader.readLine(MAX_LINE_BYTES);
     if (line === "") return;
-    const planes = await reader.read(frameBytes(header));
-    checkFrame(number, line, planes.length === frameBytes(header));
+    const stored = await reader.read(frameBytes(header));
+    checkFrame(number, line, stored.length === frameBytes(header));
+    const planes = header.bits > 8 ? toEightBits(stored, header) : stored;
     const data = header.colour ? planesToRgb(planes, header.colour) : planes;
     yield {
       frame: { ...frameShape(header), data },
@@ -71,6 +74,16 @@ async function* readPictures(reader: ByteReader, header: Y4mHeader): AsyncGenera
       y4m: { header, frameLine: line.slice(0, -1), planes },
     };
   }
+}
+
+function toEightBits(stored: Buffer, { bits, tags }: Y4mHeader): Uint8Array {
+  // Limited range grows by whole bits, and full range stretches to the greatest value.
+  const gain = tags.includes("XCOLORRANGE=FULL") ? 255 / (2 ** bits - 1) : 2 ** (8 - bits);
+  const planes = new Uint8ClampedArray(stored.length / 2);
+  for (let at = 0; at < planes.length; at++) {
+    planes[at] = (stored[2 * at] + 256 * stored[2 * at + 1]) * gain;
+  }
+  return new Uint8Array(planes.buffer);
 }
 
 function checkFrame(number: number, line: string, isWhole: boolean): void {

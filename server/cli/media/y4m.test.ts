@@ -92,6 +92,14 @@ describe("colour", () => {
     expect([...frame.data]).toEqual(samples);
   });
 
+  test.each([
+    ["C420p10 XYSCSS=420P10", [64, 940, 360, 960], "C420 XYSCSS=420", [16, 235, 90, 240]],
+    ["Cmono16 XCOLORRANGE=FULL", [200 * 257, 65535], "Cmono XCOLORRANGE=FULL", [200, 255]],
+  ])("%s is cut to 8 bits", async (tags, samples, newTags, bytes) => {
+    const deep = y4m(`W2 H1 ${tags}`, Uint16Array.from(samples).buffer);
+    expect(await transform(deep, (frame) => frame)).toEqual(y4m(`W2 H1 ${newTags}`, bytes));
+  });
+
   test("inverting red gives cyan", async () => {
     const inverted = await transform(
       y4m("W2 H1", [81, 81, 90, 240]),
@@ -147,8 +155,7 @@ test.each([
   ["header is truncated", file("YUV4MPEG2 W2 H")],
   ["no valid width", y4m("W0 H2", [])],
   ["no valid height", y4m("W2", [])],
-  ["10-bit samples", y4m("W2 H2 C420p10", [])],
-  ["16-bit samples", y4m("W2 H2 Cmono16", [])],
+  ["truncated in frame 1", y4m("W2 H1 Cmono16", [1, 2])],
   ['layout "410"', y4m("W2 H2 C410", [])],
   ["5000×4000×3 is past the limit", y4m("W5000 H4000", [])],
   ["it has no frames", y4m("W2 H2")],
