@@ -11,6 +11,17 @@ export function parseCount(text: string): number {
   throw new InvalidArgumentError("Give a whole number of 1 or more.");
 }
 
+export function parseIndex(text: string): number {
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give a whole number of 0 or more.");
+}
+
+export function collectLimit(text: string, earlier: object = {}): object {
+  const [, name, value] = /^(\w+)=(\d+(?:e\d+)?)$/.exec(text) ?? [];
+  if (name) return { ...earlier, [name]: Number(value) };
+  throw new InvalidArgumentError("Give a name and a number, such as connections=500.");
+}
+
 export function parseSize(text: string): Size {
   const [, width, height] = /^([1-9]\d*)[x×]([1-9]\d*)$/i.exec(text) ?? [];
   if (width) return { width: Number(width), height: Number(height) };

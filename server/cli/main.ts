@@ -1,9 +1,10 @@
 #!/usr/bin/env node
 import { constants } from "node:os";
-import { describeError } from "./errors.ts";
+import { describeError, GRACE_MS } from "./errors.ts";
 import { createProgram } from "./program.ts";
 
-const SHUTDOWN_GRACE_MS = 5000;
+/** A server answers the frames under way, and a viewer encodes all that it has recorded. */
+const PATIENT = ["serve", "watch"];
 
 const interruption = new AbortController();
 let failureCode = 1;
@@ -13,7 +14,8 @@ for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
   process.on(name, () => {
     failureCode = 128 + constants.signals[name];
     interruption.abort(new Error(`interrupted by ${name}`));
-    setTimeout(() => process.exit(failureCode), SHUTDOWN_GRACE_MS).unref();
+    if (!PATIENT.includes(process.argv[2]))
+      setTimeout(() => process.exit(failureCode), GRACE_MS).unref();
   });
 }
 

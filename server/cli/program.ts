@@ -3,20 +3,29 @@ import type { Backend, Lane } from "../../web/sdk/types.ts";
 import { engineNames } from "../index.ts";
 import { builtInDefinitions } from "../language/built-in.ts";
 import {
+  collectLimit,
   collectOrigin,
   collectPath,
   parseCount,
+  parseIndex,
   parsePort,
   parseServerUrl,
   parseSize,
 } from "./arguments.ts";
 import { explain } from "./explain.ts";
-import { extensions } from "./media/index.ts";
+import { keygen } from "./key-file.ts";
+import { DEFAULT_FRAME_RATE, outputFormats } from "./media/index.ts";
+import { publish } from "./publish.ts";
 import { run } from "./run.ts";
 import { serve } from "./serve.ts";
+import { watch } from "./watch.ts";
 
+const PORT = 8420;
 const LANES: Lane[] = ["live", "boot"];
 const PIPELINE_HELP = `${Object.keys(builtInDefinitions).join(", ")}, or one of your own`;
+const IN_HELP = "an image, a video or JSON; - reads standard input";
+const OUT_HELP = "file to write, in the format of its extension; - writes standard output";
+const LOG_LEVELS = ["silent", "error", "warn", "info", "debug"];
 const BACKENDS: Backend[] = ["auto", "wasm", "webgpu", "rtl"];
 
 /** The command line's grammar. Aborting the signal stops whichever command is running. */
@@ -28,20 +37,36 @@ export function createProgram(signal: AbortSignal): Command {
   program
     .command("serve")
     .description("serve the page and the pipelines")
-    .option("--port <n>", "port to listen on; 0 picks a free one", parsePort, 8420)
-    .option("--host <address>", "address to listen on", "127.0.0.1")
+    .option("--port <n>", "port to listen on; 0 picks a free one", parsePort, PORT)
+    .option(
+      "--host <address>",
+      "address to listen on; beyond loopback it needs a token",
+      "127.0.0.1",
+    )
     .addOption(pipelinesOption())
     .addOption(engineOption())
     .option("--workers <n>", "cores that an engine uses; default all", parseCount)
-    .option("--allow-origin <origin>", "accept this origin too (repeatable)", collectOrigin)
+    .option(
+      "--allow-origin <origin>",
+      "with no token, accept this page too (repeatable)",
+      collectOrigin,
+    )
+    .addOption(tokenOption())
+    .option("--tls-cert <file>", "certificate chain, in PEM")
+    .option("--tls-key <file>", "its private key")
+    .option("--key-store <folder>", "where to keep lasting evaluation keys; default in the cache")
+    .option("--limit <name=n>", "change one of the server's limits (repeatable)", collectLimit)
+    .addOption(new Option("--log-level <name>", "what to log").choices(LOG_LEVELS).default("warn"))
     .action((options) => serve(options, signal));
 
   program
     .command("run")
     .description("encrypt a file, have a server process it, and decrypt the result")
     .argument("<pipeline>", PIPELINE_HELP)
-    .argument("<in>", `file to read (${extensions.join(", ")})`)
-    .argument("<out>", "file to write, in the format of its extension")
+    .argument("<in>", IN_HELP)
+    .argument("<out>", OUT_HELP)
+    .addOption(formatOption())
+    .option("--key <file>", "a key from keygen, whose evaluation keys the server then keeps")
     .option(
       "--with <file>",
       "a further input, of the same size and length (repeatable)",
@@ -49,6 +74,7 @@ export function createProgram(signal: AbortSignal): Command {
     )
     .addOption(pipelinesOption().conflicts("server"))
     .option("--server <url>", "use this server rather than an embedded one", parseServerUrl)
+    .addOption(tokenOption())
     .addOption(engineOption())
     .addOption(laneOption())
     .option("--client-aided", "let the pipeline hand steps such as relu back to this client")
@@ -57,6 +83,39 @@ export function createProgram(signal: AbortSignal): Command {
     .action((pipeline, input, output, options) =>
       run({ ...options, pipeline, input, output }, signal),
     );
+
+  program
+    .command("keygen")
+    .description("make a secret key that lasts")
+    .argument("<file>", "file to create; one that exists is never overwritten")
+    .action((file) => keygen(file));
+
+  program
+    .command("watch")
+    .description("record what cameras publish to a stream of yours, through a pipeline")
+    .argument("<stream>", "a name of your choice")
+    .argument("<pipeline>", PIPELINE_HELP)
+    .argument("<out>", OUT_HELP)
+    .requiredOption("--key <file>", "your key, from keygen")
+    .option("--server <url>", "the server", parseServerUrl, `http://127.0.0.1:${PORT}`)
+    .addOption(tokenOption())
+    .addOption(formatOption())
+    .option("--frames <n>", "stop after this many; default when the last camera closes", parseCount)
+    .option("--rate <n>", "frames a second that the output states", parseCount, DEFAULT_FRAME_RATE)
+    .addOption(engineOption())
+    .addOption(laneOption())
+    .action((stream, pipeline, output, options) =>
+      watch({ ...options, stream, pipeline, output }, signal),
+    );
+
+  program
+    .command("publish")
+    .description("send frames to a stream, under its owner's public key")
+    .argument("<link>", "the link that watch or the page gave")
+    .argument("<in>", IN_HELP)
+    .option("--input <n>", "which of the pipeline's inputs to feed, from 0", parseIndex)
+    .addOption(tokenOption())
+    .action((link, path, options) => publish({ ...options, link, path }, signal));
 
   program
     .command("explain")
@@ -87,4 +146,14 @@ function laneOption(): Option {
 
 function engineOption(): Option {
   return new Option("--engine <name>", "what the server computes with").choices(engineNames);
+}
+
+function tokenOption(): Option {
+  return new Option("--token-file <file>", "tokens, one on each line; default $VEILCAST_TOKEN");
+}
+
+function formatOption(): Option {
+  return new Option("--format <name>", "the output's format, whatever its extension").choices(
+    outputFormats,
+  );
 }

@@ -3,8 +3,6 @@ import type { Program } from "../planner/program.ts";
 /** A client's evaluation keys: every piece as it arrived, already checked. */
 export interface KeySet {
   readonly pieces: readonly Uint8Array[];
-  /** SHA-256 of the pieces' own, all in hexadecimal. */
-  readonly hash: string;
 }
 
 /** The order in which waiting work is done. */

@@ -125,7 +125,9 @@ export class Pipeline {
 function panelled(rows: unknown[][]): { images: Image[]; panels: Panels } {
   const [images, columns] = [rows.flat(), rows[0].length];
   const formOf = (image: unknown): string | false =>
-    image instanceof Image && !!image.lattice && JSON.stringify([image.channels, image.lattice.step, image.width, image.height]);
+    image instanceof Image &&
+    !!image.lattice &&
+    JSON.stringify([image.channels, image.lattice.step, image.width, image.height]);
   const alike = images.every((image) => formOf(image) && formOf(image) === formOf(images[0]));
   if (columns === 0 || images.length > MAX_INPUTS || rows.some(({ length }) => length !== columns))
     throw new StepError(`its rows must be of one length, and hold 1 to ${MAX_INPUTS} images`);

@@ -1,6 +1,12 @@
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import { Layout } from "../../web/sdk/protocol/layout.ts";
-import { checkShape, MAX_AIDS, MAX_BATCH, MAX_HISTORY, type Shape } from "../../web/sdk/protocol/limits.ts";
+import {
+  checkShape,
+  MAX_AIDS,
+  MAX_BATCH,
+  MAX_HISTORY,
+  type Shape,
+} from "../../web/sdk/protocol/limits.ts";
 import { aidOperands, type Manifest } from "../../web/sdk/protocol/manifest.ts";
 import type { Lane } from "../../web/sdk/types.ts";
 import type { Pipeline } from "../language/pipeline.ts";

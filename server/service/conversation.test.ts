@@ -4,6 +4,7 @@ import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import WebSocket from "ws";
 import { Cipher, Key, KeyPieces, Preset } from "#wasm";
 import { arcsineTable } from "#wasm-server";
+import { randomCredential } from "../../web/sdk/credentials.ts";
 import { encodeControl } from "../../web/sdk/protocol/control.ts";
 import { HEARTBEAT, MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
 
@@ -11,7 +12,7 @@ import { startServer } from "../testing/harness.ts";
 import { useKnownKey } from "../testing/known-key.ts";
 
 useKnownKey();
-const { app, url, engines } = await startServer();
+const { app, url, engines } = await startServer({ limits: { connections: 16 } });
 const preset = new Preset("video");
 afterAll(() => app.close());
 const key = new Key(preset);
@@ -44,6 +45,8 @@ async function rawClient(stage, fields = {}) {
     type: "seed",
     preset: "video",
     seed: [...cipher.seed],
+    claim: randomCredential(),
+    keep: false,
   });
   const stages = { open: [], job: [job(fields)], seed: [seed], keys: pieces, frames: [frames()] };
   const upToStage = Object.values(stages).slice(0, Object.keys(stages).indexOf(stage) + 1);
@@ -67,6 +70,13 @@ test.each([
     /control message is invalid/,
   ],
   ["a seed before a job", "open", ({ seed }) => seed, /seed came out of order/],
+  [
+    "a public key that no order asked for",
+    "job",
+    () => key.publicKey(),
+    /public key came out of order/,
+  ],
+  ["a secret key", "open", () => key.store(), /another kind/],
   ["a second seed", "seed", ({ seed }) => seed, /second seed came out of order/],
   ["keys before a seed", "job", () => pieces[0], /key piece came out of order/],
   ["a skipped key piece", "seed", () => pieces[1], /key piece is not the one expected/],
@@ -137,7 +147,7 @@ test.each([
 
 test("a client that ignores the window is held back, and loses nothing", async () => {
   const { socket, all, encrypt } = await rawClient("keys");
-  await vi.waitFor(() => expect(all("keys")).toHaveLength(pieces.length), 10_000);
+  await vi.waitFor(() => expect(all("keys")).toHaveLength(1 + pieces.length), 10_000);
   const engine = engines.video;
   let release: () => void;
   const [held, run] = [new Promise((resolve) => (release = resolve)), engine.run.bind(engine)];

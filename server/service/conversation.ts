@@ -1,7 +1,12 @@
 import { setTimeout } from "node:timers/promises";
 import { MessageKind } from "#wasm";
 import { VeilcastError } from "../../web/sdk/errors.ts";
-import { ClientControl, type Control, decodeControl, kindOf } from "../../web/sdk/protocol/control.ts";
+import {
+  ClientControl,
+  type Control,
+  decodeControl,
+  kindOf,
+} from "../../web/sdk/protocol/control.ts";
 import { MAX_WINDOW } from "../../web/sdk/protocol/limits.ts";
 import type { Manifest } from "../../web/sdk/protocol/manifest.ts";
 import type { Engine } from "../engines/engine.ts";
@@ -120,7 +125,10 @@ export class Conversation {
   }
 
   async #publish(order: Control<"publish">): Promise<void> {
-    const { plan, publicKey, publisher } = await this.#services.streams.publish(order, this.#outlet);
+    const { plan, publicKey, publisher } = await this.#services.streams.publish(
+      order,
+      this.#outlet,
+    );
     const own = plan.manifest.feeds.filter(({ input }) => input === publisher.input);
     const feeds = own.map((feed) => ({ ...feed, input: 0 }));
     const desk = publishDesk(plan, publisher, new Intake(plan.scheme), this.#outbox);

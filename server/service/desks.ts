@@ -27,7 +27,6 @@ export function jobDesk(runner: Runner, intake: Intake, outbox: Outbox): Desk {
 }
 
 export function watchDesk(runner: Runner, watcher: Watcher, outbox: Outbox): Desk {
-  // biome-ignore lint/correctness/useYield: a viewer sends no ciphertexts.
   return async function* () {
     const uploadOf = await watcher.next().catch(async (error) => {
       // The stream's end must not overtake its last results.

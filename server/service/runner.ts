@@ -91,7 +91,10 @@ export class Runner {
   }
 
   /** `contextOf` adds the masks that its context gives to a list. */
-  #contexts(layout: Layout, frames: number): {
+  #contexts(
+    layout: Layout,
+    frames: number,
+  ): {
     contextOf(tile: number, masks: Outcome[]): Context;
     cost(): Uint8Array;
   } {

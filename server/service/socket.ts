@@ -46,7 +46,9 @@ export class Caller {
     this.closed = new Promise<number>((resolve) => socket.once("close", resolve)).then((code) => {
       clearInterval(heartbeat);
       const onPurpose = code === NORMAL_CLOSURE || code === GOING_AWAY;
-      this.#ended.abort(new VeilcastError(onPurpose ? "closed" : "connection-lost", "It has gone."));
+      this.#ended.abort(
+        new VeilcastError(onPurpose ? "closed" : "connection-lost", "It has gone."),
+      );
       log.info({ code }, "connection closed");
     });
     this.#listen().catch((error: unknown) => this.#fail(error));

@@ -1,3 +1,6 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { connect } from "../../web/sdk/index.ts";
 import { createServer } from "../index.ts";
@@ -8,8 +11,18 @@ export async function startServer(options = {}) {
   const engines = {};
   const start = options.engine ?? idealMaskEngine;
   const engine = async (scheme) => (engines[scheme.name] = await start(scheme));
-  const app = await createServer({ logLevel: "silent", prepareAhead: false, ...options, engine });
-  return { app, engines, url: await app.listen({ port: 0, host: "127.0.0.1" }) };
+  const keyFolder = options.keyFolder ?? (await mkdtemp(join(tmpdir(), "veilcast-keys-")));
+  const app = await createServer({
+    keyFolder,
+    logLevel: "silent",
+    prepareAhead: false,
+    ...options,
+    limits: { drainMs: 0, ...options.limits },
+    engine,
+  });
+  if (!options.keyFolder)
+    app.addHook("onClose", () => rm(keyFolder, { recursive: true, force: true }));
+  return { app, engines, url: await app.listen({ port: options.port ?? 0, host: "127.0.0.1" }) };
 }
 
 /** A connection on the boot lane that closes with the test. */
@@ -19,6 +32,7 @@ export async function connectForTest(url, options = {}) {
     width: 8,
     height: 8,
     lane: "boot",
+    reconnectMs: 0,
     ...options,
   });
   onTestFinished(() => veil.close());

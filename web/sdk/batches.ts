@@ -1,6 +1,7 @@
 import { VeilcastError } from "./errors.ts";
 import { checkShape, isBytes, type Shape } from "./protocol/limits.ts";
 import type { Batch, Snapshot } from "./session/host.ts";
+import { frameOf, framesOf, isCopyOfResult, isLive, isPicture } from "./sources/index.ts";
 import type { Frame, Input, Inputs, ProcessedFrame } from "./types.ts";
 
 const resultBuffers = new WeakSet<ArrayBufferLike>();
@@ -13,7 +14,9 @@ export function noted(results: ProcessedFrame[]): ProcessedFrame[] {
 
 /** A checked copy, so that the caller can reuse its buffers at once. Pictures take this shape. */
 export function snapshot(input: Input, shape: Shape): Snapshot[] {
-  const frames = [input].flat().map((each) => copyOf(each));
+  const frames = [input]
+    .flat()
+    .map((each) => copyOf(isPicture(each) ? frameOf(each, shape) : each));
   if (frames.length === 0 || frames.some((frame) => !sameShape(frame, frames[0]))) {
     throw new VeilcastError("bad-frame", "A pipeline's inputs must be frames of one shape.");
   }
@@ -24,10 +27,11 @@ export function snapshot(input: Input, shape: Shape): Snapshot[] {
 export async function* batchesOf(
   inputs: Inputs,
   job: () => Shape & { batch: number },
+  signal: AbortSignal,
 ): AsyncGenerator<Batch> {
   const batch: Batch = [];
   try {
-    for await (const input of inputs) {
+    for await (const input of isLive(inputs) ? framesOf(inputs, job(), { signal }) : inputs) {
       const frames = snapshot(input, job());
       if (batch.length > 0 && !sameShape(batch[0][0], frames[0])) yield batch.splice(0);
       if (batch.push(frames) >= job().batch) yield batch.splice(0);
@@ -37,7 +41,8 @@ export async function* batchesOf(
   }
 }
 
-function copyOf({ width, height, channels, data }: Frame): Snapshot {
+function copyOf(frame: Frame): Snapshot {
+  const { width, height, channels, data } = frame ?? {};
   checkShape({ width, height, channels });
   const isReal = /^\[object Float(32|64)Array]$/.test(Object.prototype.toString.call(data));
   if (!isReal && !isBytes(data)) {
@@ -52,7 +57,8 @@ function copyOf({ width, height, channels, data }: Frame): Snapshot {
     throw new VeilcastError("bad-frame", message);
   }
   const copy = isReal ? new Float64Array(data) : new Uint8Array(data);
-  return { width, height, channels, data: copy, fedBack: resultBuffers.has(data.buffer) };
+  const fedBack = resultBuffers.has(data.buffer) || isCopyOfResult(frame);
+  return { width, height, channels, data: copy, fedBack };
 }
 
 function sameShape(a: Frame, b: Frame): boolean {

@@ -58,10 +58,7 @@ export class Client {
       await this.#end(error);
       throw error;
     });
-    this.admitted = Promise.race([
-      this.ready,
-      new Promise<void>((admit) => (this.#admit = admit)),
-    ]);
+    this.admitted = Promise.race([this.ready, new Promise<void>((admit) => (this.#admit = admit))]);
     this.admitted.catch(() => {});
   }
 
@@ -76,23 +73,29 @@ export class Client {
     return noted(await this.call((host) => host.process(batch), options));
   }
 
-  /** Every batch's results in order, with a few in flight. */
+  /** Every batch's results in order, with a few in flight. Their source hears when to let go. */
   async *sendAll(
-    batches: Iterable<Batch> | AsyncIterable<Batch>,
-    options: Abortable = {},
+    batches: (left: AbortSignal) => Iterable<Batch> | AsyncIterable<Batch>,
+    { signal }: Abortable = {},
   ): AsyncGenerator<ProcessedFrame> {
+    signal?.throwIfAborted();
+    const left = new AbortController();
     const results = mapAhead(
-      batches,
+      batches(left.signal),
       (batch) => this.send(batch),
       () => this.#batchesInFlight,
       // A live source may be waiting for a frame that never comes.
-      (wait) => this.#waits.on(wait, options.signal),
+      (wait) => this.#waits.on(wait, signal),
     );
-    for await (const batch of results) {
-      for (const result of batch) {
-        options.signal?.throwIfAborted();
-        yield result;
+    try {
+      for await (const batch of results) {
+        for (const result of batch) {
+          signal?.throwIfAborted();
+          yield result;
+        }
       }
+    } finally {
+      left.abort();
     }
   }
 
@@ -119,9 +122,13 @@ export class Client {
       [this.info, this.#batchesInFlight] = [event.info, event.batchesInFlight];
     else if (event.type === "waiting") this.#admit();
     else if (event.type === "reconnected") onReconnect?.(undefined);
+    else if (event.type === "retrying")
+      onReconnect?.({
+        attempt: event.attempt,
+        error: new VeilcastError(event.code, event.message),
+      });
     else {
       const error = new VeilcastError(event.code, event.message);
-      if (event.type === "retrying") return onReconnect?.({ attempt: event.attempt, error });
       void this.#end(error);
       if (error.code !== "ended") onError?.(error);
     }

@@ -1,5 +1,6 @@
 import type { SecretKey } from "./core.ts";
 import type { VeilcastError } from "./errors.ts";
+import type { Live, Picture } from "./sources/index.ts";
 
 /** An image: rows from the top, channels interleaved. */
 export interface Frame {
@@ -11,9 +12,13 @@ export interface Frame {
   data: Uint8Array | Uint8ClampedArray | Float32Array | Float64Array;
 }
 
-/** A frame, or one for each input of a pipeline that has several. They must have one shape. */
-export type Input = Frame | readonly Frame[];
-export type Inputs = Iterable<Input> | AsyncIterable<Input>;
+/**
+ * A frame, or one for each input of a pipeline that has several. They must have one shape.
+ * A browser's picture is scaled and cropped to the job's.
+ */
+export type Input = Frame | Picture | readonly (Frame | Picture)[];
+/** A live source gives its newest frame whenever there is room for one. */
+export type Inputs = Iterable<Input> | AsyncIterable<Input> | Live;
 
 /** A decrypted result, with what it cost. Numbers come as one row of one channel. */
 export interface ProcessedFrame extends Frame {

@@ -297,6 +297,9 @@ test("two connections with one key send the same key pieces, and never the same 
     await veil.process(frame);
     await veil.configure({ pipeline: "invert", width: 8, height: 8, lane: "boot" });
     await Promise.all([veil.process(frame), veil.process(frame)]);
+    // While the server holds the keys, it asks for none.
+    await veil.close();
+    await vi.waitFor(() => expect(app.websocketServer.clients.size).toBe(0));
   }
   const [pieces, ciphertexts] = [2, 3].map((kind) =>
     relays.map(({ sent }) => sent.filter((message) => message[5] === kind)),

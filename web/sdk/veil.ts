@@ -21,7 +21,7 @@ export async function connect(server: string | URL, options: ConnectOptions): Pr
       (await client.send([snapshot(input, shapeOf(order))], options))[0],
     stream: (inputs, options) =>
       client.sendAll(
-        batchesOf(inputs, () => ({ ...shapeOf(order), batch: veil.info.batch })),
+        (left) => batchesOf(inputs, () => ({ ...shapeOf(order), batch: veil.info.batch }), left),
         options,
       ),
     async configure(job, options) {

@@ -133,7 +133,7 @@ export class Circuit {
   boot(limb: Wire<Uint8Array>, encoding: Required<Encoding>): Value {
     const { scheme } = this.builder;
     const sparse = compute([limb], ([bytes], { keys }) => {
-      const [first, second] = keys.pieces.slice(-2);
+      const [first, second] = keys().pieces.slice(-2);
       const words = new BigUint64Array(aligned(bytes));
       return bytesOf(scheme.bridge.toSparse(words, first, second, this.tuning.raisedBits));
     });

@@ -65,7 +65,7 @@ export class KeyStore {
         return count;
       },
       get keys() {
-        keys ??= count === total ? keySetOf(held.pieces) : undefined;
+        if (count === total) keys ??= { pieces: held.pieces.map(({ message }) => message) };
         return keys;
       },
       add: (message) => {
@@ -113,11 +113,4 @@ export class KeyStore {
         await this.#shelf.remove(name).catch(() => {});
       });
   }
-}
-
-function keySetOf(pieces: readonly Piece[]): KeySet {
-  return {
-    pieces: pieces.map(({ message }) => message),
-    hash: sha256(pieces.map(({ hash }) => hash).join("")),
-  };
 }

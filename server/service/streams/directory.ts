@@ -22,7 +22,11 @@ export class Directory {
   }
 
   /** Throws at once what can be known without a camera. */
-  watch(order: Control<"watch">, publicKey: Uint8Array, signal: AbortSignal): ReturnType<Stream["watch"]> {
+  watch(
+    order: Control<"watch">,
+    publicKey: Uint8Array,
+    signal: AbortSignal,
+  ): ReturnType<Stream["watch"]> {
     signal.throwIfAborted();
     const { name, preset } = this.#services.catalogue.pipeline(order.pipeline);
     if (preset !== "video") {
@@ -32,7 +36,9 @@ export class Directory {
     const stream = this.#stream(grantOf(order.ticket));
     const other = stream.leader?.order ?? order;
     if ((["pipeline", "lane", "publicKey"] as const).some((term) => other[term] !== order[term]))
-      throw conflict(`Another viewer runs "${other.pipeline}" on this stream, or runs it otherwise.`);
+      throw conflict(
+        `Another viewer runs "${other.pipeline}" on this stream, or runs it otherwise.`,
+      );
     return stream.watch(order, publicKey, signal);
   }
 

@@ -96,7 +96,10 @@ export class Stream {
   #plan(): void {
     const [{ leader }, [camera]] = [this, this.#publishers];
     if (this.#programme || !leader || !camera) return;
-    const [{ pipeline, lane, publicKey }, { width, height, channels }] = [leader.order, camera.order];
+    const [{ pipeline, lane, publicKey }, { width, height, channels }] = [
+      leader.order,
+      camera.order,
+    ];
     try {
       const order = { pipeline, lane, publicKey, width, height, channels };
       this.#programme = { plan: this.#services.catalogue.plan(order), publicKey: leader.publicKey };
@@ -143,7 +146,9 @@ export class Stream {
     if (!canGo) return;
     const inputs = Array.from({ length: plan.manifest.inputs }, (_, at) => {
       const camera = seated.find(({ input }) => input === at);
-      return camera && { isNew: camera.take(), frame: camera.last, publisher: camera.order.publisher };
+      return (
+        camera && { isNew: camera.take(), frame: camera.last, publisher: camera.order.publisher }
+      );
     });
     for (const watcher of this.#watchers) watcher.show({ plan, inputs });
   }

@@ -78,7 +78,8 @@ function blank(encoding: Feed["encoding"], count: number, degree: number): Uploa
     "table" in encoding
       ? encoding.table[0]
       : turnOf(
-          (Math.max(encoding.low, Math.min(encoding.high, 0)) - (encoding.low + encoding.high) / 2) *
+          (Math.max(encoding.low, Math.min(encoding.high, 0)) -
+            (encoding.low + encoding.high) / 2) *
             encoding.gain,
         );
   return {

@@ -11,4 +11,8 @@ export const Text = v.pipe(
   v.transform((text) => text.slice(0, 2000).replace(/\p{Cc}/gu, " ")),
 );
 export const Name = v.pipe(Text, v.maxLength(100));
-export const Credential = v.pipe(v.string(), v.regex(/^[0-9a-f]*$/, "Not hexadecimal"), v.length(CREDENTIAL_LENGTH));
+export const Credential = v.pipe(
+  v.string(),
+  v.regex(/^[0-9a-f]*$/, "Not hexadecimal"),
+  v.length(CREDENTIAL_LENGTH),
+);

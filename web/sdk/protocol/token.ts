@@ -29,5 +29,8 @@ export function tokenIn(headers: {
 }
 
 export function unauthorized(): VeilcastError {
-  return new VeilcastError("unauthorized", "This server needs a token, and got none that it knows.");
+  return new VeilcastError(
+    "unauthorized",
+    "This server needs a token, and got none that it knows.",
+  );
 }

@@ -118,6 +118,7 @@ export class Keyring {
   }
 
   wipe(): void {
-    for (const cipher of [...this.#ciphers.values(), ...this.#publicCiphers.values()]) cipher.free();
+    for (const cipher of [...this.#ciphers.values(), ...this.#publicCiphers.values()])
+      cipher.free();
   }
 }

@@ -19,7 +19,10 @@ export interface Camera {
   /** Resolves once the server has taken the frame. */
   send(frame: Input, options?: Abortable): Promise<FrameStats>;
   /** Sends every frame, as fast as the viewer takes them. */
-  stream(frames: Inputs, options?: Abortable & { onFrame?(stats: FrameStats): void }): Promise<void>;
+  stream(
+    frames: Inputs,
+    options?: Abortable & { onFrame?(stats: FrameStats): void },
+  ): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -49,8 +52,9 @@ export async function publishAs(
   return {
     send: async (frame, options) => (await client.send([snapshot(frame, shape)], options))[0].stats,
     async stream(frames, options) {
-      const batches = batchesOf(frames, () => ({ ...shape, batch: 1 }));
-      for await (const { stats } of client.sendAll(batches, options)) options?.onFrame?.(stats);
+      const job = { ...shape, batch: 1 };
+      const sent = client.sendAll((left) => batchesOf(frames, () => job, left), options);
+      for await (const { stats } of sent) options?.onFrame?.(stats);
     },
     close: () => client.close(),
   };

@@ -43,9 +43,10 @@ export async function watchAs(
   async function* frames(options?: Abortable): AsyncGenerator<ProcessedFrame> {
     try {
       await client.call(() => client.ready, options);
-      yield* client.sendAll(moments(), options);
+      yield* client.sendAll(moments, options);
     } catch (error) {
-      if (!(error instanceof VeilcastError && ["ended", "closed"].includes(error.code))) throw error;
+      if (!(error instanceof VeilcastError && ["ended", "closed"].includes(error.code)))
+        throw error;
     }
   }
 
