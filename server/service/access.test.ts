@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { afterAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import WebSocket from "ws";
 import { picture } from "../../bench/pictures.ts";
 import { listPipelines } from "../../web/sdk/index.ts";
@@ -64,49 +64,51 @@ test("a token that could be guessed is refused", async () => {
   await expect(createServer({ tokens: ["secret"] })).rejects.toThrow(/16 to 512/);
 });
 
-describe("with tokens", async () => {
-  const [tokens, log] = [["Zm9v/YmFy+0123456789==", "another-token-of-length"], []];
-  const logStream = { write: (line) => log.push(line) };
-  const { app, url } = await startServer({ tokens, logLevel: "trace", logStream });
-  afterAll(() => app.close());
-  const frame = picture("scene", 8, 8);
+const [tokens, log] = [["Zm9v/YmFy+0123456789==", "another-token-of-length"], []];
+const logStream = { write: (line) => log.push(line) };
+const { app: guarded, url: guardedUrl } = await startServer({
+  tokens,
+  logLevel: "trace",
+  logStream,
+});
+afterAll(() => guarded.close());
+const frame = picture("scene", 8, 8);
 
-  test.each(tokens)("%s is served, and is not logged", async (token) => {
-    const veil = await connectForTest(url, { lane: "live", token });
-    expect((await veil.process(frame)).data).toEqual(frame.data);
-    expect(await listPipelines(url, { token })).toContainEqual(
-      expect.objectContaining({ name: "blur" }),
-    );
-    expect(log.map((line) => JSON.parse(line).req?.url)).toContain("/stream");
-    expect(log.join()).not.toMatch(/0123456789|token-of-length/);
-  });
-
-  test.each([undefined, "", tokens[0].slice(0, -1), `${tokens[1]}x`, "not a token\r\nat: all"])(
-    "%j is refused, with no second try",
-    async (token) => {
-      const refusal = { code: "unauthorized" };
-      await expect(connectForTest(url, { token, reconnectMs: 60_000 })).rejects.toMatchObject(
-        refusal,
-      );
-      await expect(listPipelines(url, { token })).rejects.toMatchObject(refusal);
-    },
+test.each(tokens)("the token %s is served, and is not logged", async (token) => {
+  const veil = await connectForTest(guardedUrl, { lane: "live", token });
+  expect((await veil.process(frame)).data).toEqual(frame.data);
+  expect(await listPipelines(guardedUrl, { token })).toContainEqual(
+    expect.objectContaining({ name: "blur" }),
   );
+  expect(log.map((line) => JSON.parse(line).req?.url)).toContain("/stream");
+  expect(log.join()).not.toMatch(/0123456789|token-of-length/);
+});
 
-  test("the page and the probes need none, from any origin, but the metrics do", async () => {
-    const headers = { host: "veil.example", origin: "https://page.example" };
-    const status = async (url, method = "GET") =>
-      (await app.inject({ url, method, headers })).statusCode;
-    expect(await Promise.all(["/", "/healthz", "/readyz"].map((url) => status(url)))).toEqual([
-      200, 200, 200,
-    ]);
-    for (const path of ["/metrics", "/engines", "/%6detrics", "/pipelines?x"])
-      expect([await status(path), await status(path, "HEAD")]).toEqual([401, 401]);
-    expect(await status("/pipelines", "OPTIONS")).toBe(204);
-    const { body } = await app.inject({
-      url: "/metrics",
-      headers: { authorization: `Bearer ${tokens[1]}` },
-    });
-    expect(body).toContain('veilcast_frames_total{lane="live"} 2');
-    expect(body).toMatch(/^process_resident_memory_bytes \d+/m);
+test.each([undefined, "", tokens[0].slice(0, -1), `${tokens[1]}x`, "not a token\r\nat: all"])(
+  "the token %j is refused, with no second try",
+  async (token) => {
+    const refusal = { code: "unauthorized" };
+    await expect(connectForTest(guardedUrl, { token, reconnectMs: 60_000 })).rejects.toMatchObject(
+      refusal,
+    );
+    await expect(listPipelines(guardedUrl, { token })).rejects.toMatchObject(refusal);
+  },
+);
+
+test("the page and the probes need none, from any origin, but the metrics do", async () => {
+  const headers = { host: "veil.example", origin: "https://page.example" };
+  const status = async (url, method = "GET") =>
+    (await guarded.inject({ url, method, headers })).statusCode;
+  expect(await Promise.all(["/", "/healthz", "/readyz"].map((url) => status(url)))).toEqual([
+    200, 200, 200,
+  ]);
+  for (const path of ["/metrics", "/engines", "/%6detrics", "/pipelines?x"])
+    expect([await status(path), await status(path, "HEAD")]).toEqual([401, 401]);
+  expect(await status("/pipelines", "OPTIONS")).toBe(204);
+  const { body } = await guarded.inject({
+    url: "/metrics",
+    headers: { authorization: `Bearer ${tokens[1]}` },
   });
+  expect(body).toContain('veilcast_frames_total{lane="live"} 2');
+  expect(body).toMatch(/^process_resident_memory_bytes \d+/m);
 });
