@@ -118,7 +118,7 @@ test("an image goes to Y4M and back", async () => {
 
 test.each([
   ["missing.png", "out.png", /cannot read .*missing.png: no such file or directory$/],
-  ["notes.png", "out.png", /cannot read .*unsupported image format/],
+  ["notes.png", "out.png", /cannot read .*is not an image/],
   ["folder.y4m", "out.y4m", /cannot read .*not a regular file/],
   ["clip.y4m", "out.doc", /cannot write .*unknown extension ".doc"/],
   ["clip.y4m", "out", /cannot write .*no extension/],

@@ -6,7 +6,8 @@ import type { Encoder, ResultFormat } from "./types.ts";
 const SETTINGS = {
   png: { palette: false },
   // Without `exact`, the colours under transparent pixels are thrown away.
-  webp: { lossless: true, exact: true },
+  // `effort` and `quality` only bound the search here: the defaults take far longer to save 1%.
+  webp: { lossless: true, exact: true, effort: 1, quality: 20 },
   jpeg: { quality: 95, chromaSubsampling: "4:4:4" },
   tiff: { compression: "deflate" },
 };

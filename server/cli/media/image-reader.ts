@@ -4,6 +4,7 @@ import { checkShape } from "../../../web/sdk/protocol/limits.ts";
 import { failure } from "../errors.ts";
 import { splitAlpha } from "./alpha.ts";
 import { timingOf } from "./timing.ts";
+import { checkWhole } from "./truncation.ts";
 import type { Clip, Source } from "./types.ts";
 import { openVideo } from "./video-reader.ts";
 
@@ -21,6 +22,7 @@ export async function openImage(path: string, signal?: AbortSignal): Promise<Sou
     .catch(failure("it is damaged or truncated, or is not an image"));
   const { format, pages: frameCount = 1, delay, space, hasAlpha, autoOrient: size } = metadata;
   if (isAnimationBeyondSharp(format, file)) return openVideo(path, signal);
+  checkWhole(path, format);
   const shape = { ...size, channels: space === "b-w" || space === "grey16" ? 1 : 3 };
   checkShape(shape);
 

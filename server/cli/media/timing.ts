@@ -32,8 +32,11 @@ export function timingOf(moments: readonly number[], statedRate?: number): Clip 
     return { frameCount, frameRate: statedRate };
   }
   const average = frameCount / times[frameCount];
-  const keepsTo = (rate: number): boolean =>
-    times.slice(0, -1).every((time, n) => Math.abs(time - n / rate) < ROUNDING_SECONDS);
-  const steadyRate = [statedRate ?? average, average].find(keepsTo);
-  return { frameCount, frameRate: steadyRate ?? average, times: steadyRate ? undefined : times };
+  const drift = (rate: number): number =>
+    times.slice(0, -1).reduce((most, time, n) => Math.max(most, Math.abs(time - n / rate)), 0);
+  const lastSeconds = times[frameCount] - times[frameCount - 1];
+  // One skipped frame is no reason to name another rate.
+  const fits = (rate: number): boolean => drift(rate) * rate < 1.5 && lastSeconds * rate < 2.5;
+  const frameRate = statedRate && fits(statedRate) ? statedRate : average;
+  return { frameCount, frameRate, times: drift(frameRate) < ROUNDING_SECONDS ? undefined : times };
 }

@@ -32,7 +32,7 @@ export async function createVideoEncoder(
       ...soundArguments(format, clip),
       ...["-vf", `setsar=${aspect}:max=65535,${format.filters(result, clip)}`],
       ...["-fps_mode", "passthrough", "-enc_time_base:v", tickRate.toReversed().join(":")],
-      ...(times ? endingArguments(times) : []),
+      ...(times ? endingArguments(format, times) : []),
       ...format.options.split(" "),
       ...[...extra, "-y", fileUrl(output)],
     ];
@@ -86,8 +86,9 @@ function soundArguments(format: VideoFormat, { sound }: Clip): string[] {
 }
 
 /** Frames that come unevenly each last until the next, so the last one's length must be told. */
-function endingArguments(times: readonly number[]): string[] {
+function endingArguments(format: VideoFormat, times: readonly number[]): string[] {
   const last = times.length - 2;
   const seconds = (times[last + 1] - times[last]).toFixed(6);
+  if (format.lastDelayOption) return [format.lastDelayOption, seconds];
   return ["-bf", "0", "-bsf:v", `setts=duration='if(eq(N,${last}),${seconds}/TB,DURATION)'`];
 }

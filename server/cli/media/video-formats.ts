@@ -12,6 +12,8 @@ export interface VideoFormat {
   holdsAlpha?: boolean;
   /** Whether frames must come evenly. */
   isSteady?: boolean;
+  /** Takes the last frame's seconds, for a container that ignores the frame's own word. */
+  lastDelayOption?: string;
 }
 
 const H264 = "-c:v libx264 -crf 18 -preset veryfast";
@@ -42,10 +44,16 @@ export const VIDEO_FORMATS = {
     filters: (_, clip) => toYCbCr("yuv420p", clip),
     sound: { keeps: /^(opus|vorbis)$/, encoder: "libopus" },
   },
-  gif: { options: "-f gif", filters: () => PALETTE, holdsAlpha: true },
-  apng: { options: "-f apng -plays 0", filters: () => "null", holdsAlpha: true },
+  // `offsetting` crops transparent borders, and can take visible pixels with them.
+  gif: { options: "-f gif -gifflags -offsetting", filters: () => PALETTE, holdsAlpha: true },
+  apng: {
+    options: "-f apng -plays 0",
+    filters: () => "null",
+    lastDelayOption: "-final_delay",
+    holdsAlpha: true,
+  },
   webp: {
-    options: "-f webp -c:v libwebp_anim -lossless 1 -loop 0",
+    options: "-f webp -c:v libwebp_anim -lossless 1 -compression_level 1 -quality 20 -loop 0",
     filters: () => "format=bgra",
     holdsAlpha: true,
   },

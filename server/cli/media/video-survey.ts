@@ -4,6 +4,7 @@ import { checkShape } from "../../../web/sdk/protocol/limits.ts";
 import { ByteReader } from "./byte-reader.ts";
 import { explained, inputArguments, start } from "./ffmpeg.ts";
 import { parseRatio, TICKS_PER_SECOND, timingOf } from "./timing.ts";
+import { checkWhole } from "./truncation.ts";
 import type { Clip, Shape } from "./types.ts";
 
 export interface Survey {
@@ -33,7 +34,7 @@ interface Stream {
 
 interface Probe {
   streams: Stream[];
-  format: { format_name: string; size: string; duration?: string };
+  format: { format_name: string; duration?: string };
 }
 
 interface Scan {
@@ -54,6 +55,7 @@ const MAX_LINE_BYTES = 4096;
 export async function surveyVideo(path: string, signal?: AbortSignal): Promise<Survey> {
   const { streams, format } = await probe(path, signal);
   const video = chooseVideo({ streams, format });
+  checkWhole(path, format.format_name.split(",")[0]);
   const pixelFormat = video.pix_fmt ?? "";
   const channels = GREY.test(pixelFormat) ? 1 : 3;
   if (video.width > 0) checkShape({ width: video.width, height: video.height, channels });
@@ -73,7 +75,7 @@ export async function surveyVideo(path: string, signal?: AbortSignal): Promise<S
   const scanned = await scan(everything, signal).catch(explained("it is damaged or truncated"));
   const { width, height, pixelAspect, moments } = scanned;
   checkShape({ width, height, channels });
-  checkWhole(format, video, scanned);
+  if (format.format_name === "flv") checkDuration(format, scanned);
 
   const frameCount = moments.length - 1;
   const isStill = frameCount === 1 && /^image2$|_pipe$/.test(format.format_name);
@@ -151,18 +153,13 @@ async function scan(decoding: string[], signal?: AbortSignal): Promise<Scan> {
   return { width, height, pixelAspect, moments: [...moments, videoEnd], end };
 }
 
-/** ffmpeg takes these containers to end wherever their bytes do. */
-function checkWhole(format: Probe["format"], video: Stream, { end }: Scan): void {
-  const name = format.format_name;
-  if (name === "mpegts" && [188, 192, 204].every((packet) => Number(format.size) % packet > 0)) {
-    throw new Error("it is truncated in the middle of a packet");
-  }
-  const rate = parseRatio(video.r_frame_rate) ?? Number.NaN;
-  const stated = { avi: Number(video.nb_frames) / rate, flv: Number(format.duration) }[name] ?? 0;
-  // Frames that are stored out of order shift the times by a few.
-  if (stated - end > 4 / rate) {
+/** FLV has no framing to check, but it states its length. */
+function checkDuration({ duration }: Probe["format"], { end }: Scan): void {
+  // Frames that are stored out of order shift the times a little.
+  const slackSeconds = 0.25;
+  if (Number(duration) - end > slackSeconds) {
     throw new Error(
-      `it is truncated: it holds ${end.toFixed(1)} of its ${stated.toFixed(1)} seconds`,
+      `it is truncated: it holds ${end.toFixed(1)} of its ${Number(duration).toFixed(1)} seconds`,
     );
   }
 }

@@ -28,9 +28,12 @@ export function chromaSize({ width, height, subsampling: [across, down] }: YCbCr
 
 export function planesToRgb(planes: Uint8Array, format: YCbCrFormat): Uint8ClampedArray {
   const geometry = geometryOf(format);
-  const rowLength = 3 * format.width;
-  const rgb = new Uint8ClampedArray(rowLength * format.height);
-  for (let y = 0; y < format.height; y++) decodeRow(planes, geometry, y, rgb, y * rowLength);
+  const row = new Int32Array(3 * format.width);
+  const rgb = new Uint8ClampedArray(row.length * format.height);
+  for (let y = 0; y < format.height; y++) {
+    decodeRow(planes, geometry, y, row);
+    roundRow(row, rgb, y * row.length);
+  }
   return rgb;
 }
 
@@ -46,86 +49,105 @@ export function rgbToPlanes(
   const geometry = geometryOf(format);
   const { cbScale, crScale, cbStart, crStart, sites } = geometry;
   const planes = new Uint8ClampedArray(crStart + sites);
-  const sums = new Float32Array(3 * sites);
-  const row = new Float32Array(3 * format.width);
+  const sums = new Int32Array(3 * sites);
+  const row = new Int32Array(3 * format.width);
   for (let y = 0; y < format.height; y++) {
     const start = y * row.length;
     if (original) {
-      decodeRow(original.planes, geometry, y, row, 0);
+      decodeRow(original.planes, geometry, y, row);
       keepUnchanged(row, rgb, original.rgb, start);
     } else {
-      for (let at = 0; at < row.length; at++) row[at] = rgb[start + at];
+      for (let at = 0; at < row.length; at++) row[at] = rgb[start + at] << FINE;
     }
     encodeRow(row, geometry, y, planes, sums);
   }
   for (let site = 0; site < sites; site++) {
-    const count = sums[3 * site + 2];
-    planes[cbStart + site] = 128 + (sums[3 * site] / count) * cbScale;
-    planes[crStart + site] = 128 + (sums[3 * site + 1] / count) * crScale;
+    const share = 1 / (sums[3 * site + 2] << FINE);
+    planes[cbStart + site] = (128.5 + sums[3 * site] * share * cbScale) | 0;
+    planes[crStart + site] = (128.5 + sums[3 * site + 1] * share * crScale) | 0;
   }
   return new Uint8Array(planes.buffer);
 }
 
 // The loops below see every pixel of a clip, so they work a row at a time and allocate nothing.
+// They use integers: a colour has FINE bits below the point and a gain has GAIN. Colours outside
+// the gamut stay within ±1000 levels, so their products fit 31 bits.
+const FINE = 7;
+const GAIN = 14;
 
-/** Writes a row's RGB from `start` on. Only the target rounds and clips it. */
-function decodeRow(
-  planes: Uint8Array,
-  geometry: Geometry,
-  y: number,
-  target: Float32Array | Uint8ClampedArray,
-  start: number,
-): void {
-  const { width, black, shift, cbStart, crStart } = geometry;
-  const lumaGain = 1 / geometry.lumaScale;
-  const cbGain = 1 / geometry.cbScale;
-  const crGain = 1 / geometry.crScale;
-  const firstSite = firstSiteOf(y, geometry);
-  for (let x = 0, at = start; x < width; x++, at += 3) {
+const gain = (value: number): number => Math.round(value * 2 ** GAIN) | 0;
+
+/** Writes a row's fine RGB, which is not clipped. */
+function decodeRow(planes: Uint8Array, geometry: Geometry, y: number, row: Int32Array): void {
+  const { width, black, shift, cbStart, crStart, lumaScale, cbScale, crScale } = geometry;
+  const lumaGain = gain(1 / lumaScale);
+  const cbToBlue = gain(1 / cbScale);
+  const crToRed = gain(1 / crScale);
+  const cbToGreen = gain(KB / KG / cbScale);
+  const crToGreen = gain(KR / KG / crScale);
+  const firstSite = firstSiteOf(y, geometry) | 0;
+  for (let x = 0, at = 0; x < width; x++, at += 3) {
     const site = firstSite + (x >> shift);
-    const luma = (planes[y * width + x] - black) * lumaGain;
-    const blue = (planes[cbStart + site] - 128) * cbGain;
-    const red = (planes[crStart + site] - 128) * crGain;
-    target[at] = luma + red;
-    target[at + 1] = luma - (KR / KG) * red - (KB / KG) * blue;
-    target[at + 2] = luma + blue;
+    const luma = Math.imul(planes[y * width + x] - black, lumaGain);
+    const cb = planes[cbStart + site] - 128;
+    const cr = planes[crStart + site] - 128;
+    row[at] = (luma + Math.imul(cr, crToRed)) >> (GAIN - FINE);
+    row[at + 1] = (luma - Math.imul(cr, crToGreen) - Math.imul(cb, cbToGreen)) >> (GAIN - FINE);
+    row[at + 2] = (luma + Math.imul(cb, cbToBlue)) >> (GAIN - FINE);
   }
 }
 
-/** Overwrites a row of exact colours with the result, except where that came back as it was sent. */
+function roundRow(row: Int32Array, rgb: Uint8ClampedArray, start: number): void {
+  for (let at = 0; at < row.length; at++) rgb[start + at] = (row[at] + (1 << (FINE - 1))) >> FINE;
+}
+
+/**
+ * Overwrites a row of exact colours with the result, except where that came back as it was sent.
+ * It chooses with masks, so that its time says nothing of the result.
+ */
 function keepUnchanged(
-  row: Float32Array,
+  row: Int32Array,
   result: ArrayLike<number>,
   sent: ArrayLike<number>,
   start: number,
 ): void {
+  const limit = SAME_COLOUR_LEVELS ** 2;
   for (let at = 0, from = start; at < row.length; at += 3, from += 3) {
-    const red = Math.abs(result[from] - sent[from]);
-    const green = Math.abs(result[from + 1] - sent[from + 1]);
-    const blue = Math.abs(result[from + 2] - sent[from + 2]);
-    const isNew = Math.max(red, green, blue) > SAME_COLOUR_LEVELS;
-    if (isNew || red > 0) row[at] = result[from];
-    if (isNew || green > 0) row[at + 1] = result[from + 1];
-    if (isNew || blue > 0) row[at + 2] = result[from + 2];
+    const red = square(result[from] - sent[from]);
+    const green = square(result[from + 1] - sent[from + 1]);
+    const blue = square(result[from + 2] - sent[from + 2]);
+    const isNew = (limit - red) | (limit - green) | (limit - blue);
+    row[at] ^= (row[at] ^ (result[from] << FINE)) & ((isNew | ~(red - 1)) >> 31);
+    row[at + 1] ^= (row[at + 1] ^ (result[from + 1] << FINE)) & ((isNew | ~(green - 1)) >> 31);
+    row[at + 2] ^= (row[at + 2] ^ (result[from + 2] << FINE)) & ((isNew | ~(blue - 1)) >> 31);
   }
 }
 
+const square = (value: number): number => Math.imul(value, value);
+
 /** Writes a row's luma, and adds to each chroma site's blue, red and number of pixels. */
 function encodeRow(
-  row: Float32Array,
+  row: Int32Array,
   geometry: Geometry,
   y: number,
   planes: Uint8ClampedArray,
-  sums: Float32Array,
+  sums: Int32Array,
 ): void {
   const { width, black, lumaScale, shift } = geometry;
-  const firstSite = firstSiteOf(y, geometry);
+  const kr = gain(KR);
+  const kg = gain(KG);
+  const kb = gain(KB);
+  const lumaGain = gain(lumaScale);
+  const half = 1 << (GAIN + FINE - 1);
+  const firstSite = firstSiteOf(y, geometry) | 0;
   for (let x = 0, at = 0; x < width; x++, at += 3) {
-    const luma = KR * row[at] + KG * row[at + 1] + KB * row[at + 2];
+    const red = row[at];
+    const blue = row[at + 2];
+    const luma = (Math.imul(kr, red) + Math.imul(kg, row[at + 1]) + Math.imul(kb, blue)) >> GAIN;
     const sum = 3 * (firstSite + (x >> shift));
-    planes[y * width + x] = black + luma * lumaScale;
-    sums[sum] += row[at + 2] - luma;
-    sums[sum + 1] += row[at] - luma;
+    planes[y * width + x] = black + ((Math.imul(luma, lumaGain) + half) >> (GAIN + FINE));
+    sums[sum] += blue - luma;
+    sums[sum + 1] += red - luma;
     sums[sum + 2]++;
   }
 }
