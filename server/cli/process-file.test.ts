@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import sharp from "sharp";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { openSink } from "./media/index.ts";
 import { processFile } from "./process-file.ts";
 import { formatLike } from "./testing/results.ts";
 
@@ -151,6 +152,17 @@ test.each([
   await expect(run("clip.y4m", "out.y4m", overrides)).rejects.toThrow(message);
   expect(fs.readFileSync(at("out.y4m"), "utf8")).toBe("precious");
   expect(fs.readdirSync(folder)).toEqual(["clip.y4m", "out.y4m"]);
+});
+
+test("an output of unknown length refuses a second frame in an image, and no frames at all", async () => {
+  const frame = { width: 1, height: 1, channels: 1, data: Uint8Array.of(0) };
+  const sink = await openSink(at("out.png"));
+  await sink.expect(formatLike(frame));
+  await expect(sink.commit()).rejects.toThrow("no frame came");
+  await sink.write(frame);
+  await expect(sink.write(frame)).rejects.toThrow("an image holds one frame");
+  await sink.close();
+  expect(fs.readdirSync(folder)).toEqual(["clip.y4m"]);
 });
 
 test("frames are written as they come", async () => {

@@ -2,9 +2,11 @@ import { once } from "node:events";
 import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { execa } from "execa";
 import sharp from "sharp";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
+import { openInputs } from "./inputs.ts";
 import { MAIN, veilcast } from "./testing/command.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "veilcast-streams-"));
@@ -44,4 +46,16 @@ test("a stream that breaks off leaves the old output", async () => {
     stderr: "error: cannot read standard input: it is truncated in frame 2",
   });
   expect(readFileSync(join(folder, "kept.y4m"), "utf8")).toBe("precious");
+});
+
+test("a stream that outlasts another input is an error, and not a short output", async () => {
+  writeFileSync(join(folder, "one.y4m"), `${HEADER}FRAME\nab`);
+  const stream = Readable.from([Buffer.from(`${HEADER}FRAME\nabFRAME\ncd`)]);
+  const stdin = vi.spyOn(process, "stdin", "get").mockReturnValue(stream as typeof process.stdin);
+  onTestFinished(() => stdin.mockRestore());
+  const inputs = await openInputs(["-", join(folder, "one.y4m")]);
+  onTestFinished(inputs.close);
+  await expect(Readable.from(inputs.moments()).toArray()).rejects.toThrow(
+    "one.y4m has only 1 frame",
+  );
 });

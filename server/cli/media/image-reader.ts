@@ -17,11 +17,11 @@ const RUN_BYTES = 2 ** 27;
 /** Decodes an image or an animation to upright 8-bit grey or sRGB, with its alpha set aside. */
 export async function openImage(path: string, signal?: AbortSignal): Promise<Source> {
   const file = await readFile(path);
+  if (isAnimationBeyondSharp(file)) return openVideo(path, signal);
   const metadata = await sharp(file, OPTIONS)
     .metadata()
     .catch(failure("it is damaged or truncated, or is not an image"));
   const { format, pages: frameCount = 1, delay, space, hasAlpha, autoOrient: size } = metadata;
-  if (isAnimationBeyondSharp(format, file)) return openVideo(path, signal);
   checkWhole(path, format);
   const shape = { ...size, channels: space === "b-w" || space === "grey16" ? 1 : 3 };
   checkShape(shape);
@@ -58,8 +58,8 @@ function timingOfDelays(delays: number[]): Clip {
 }
 
 /** sharp takes an animated PNG or AVIF for a still one. */
-function isAnimationBeyondSharp(format: string, file: Buffer): boolean {
-  if (format !== "png") return file.toString("latin1", 4, 12) === "ftypavis";
+function isAnimationBeyondSharp(file: Buffer): boolean {
+  if (file.toString("latin1", 1, 4) !== "PNG") return file.toString("latin1", 4, 12) === "ftypavis";
   const signatureBytes = 8;
   const chunkOverhead = 12;
   let at = signatureBytes;

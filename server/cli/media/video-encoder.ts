@@ -74,13 +74,16 @@ export async function createVideoEncoder(
 
 function soundArguments(format: VideoFormat, { sound }: Clip): string[] {
   if (!sound || !format.sound) return [];
-  const { keeps, encoder } = format.sound;
+  const { keeps, encoder, layouts } = format.sound;
   return [
     ...["-copyts", "-itsoffset", (-sound.start).toFixed(6), ...inputArguments(sound.path)],
     ...["-map_metadata", "-1", "-map_chapters", "-1", "-map", "0:v"],
     ...sound.tracks.flatMap(({ index, codec }, n) => [
       ...["-map", `1:${index}`],
       ...[`-c:a:${n}`, keeps.test(codec) ? "copy" : encoder],
+      ...(layouts && !keeps.test(codec)
+        ? [`-filter:a:${n}`, `aformat=channel_layouts=${layouts}`]
+        : []),
     ]),
   ];
 }

@@ -8,7 +8,7 @@ export interface VideoFormat {
   /** From grey or RGB to what the codec stores. */
   filters(size: Size, clip: Clip): string;
   /** Sound in a codec that `keeps` matches is copied, and any other goes through `encoder`. */
-  sound?: { keeps: RegExp; encoder: string };
+  sound?: { keeps: RegExp; encoder: string; layouts?: string };
   holdsAlpha?: boolean;
   /** Whether frames must come evenly. */
   isSteady?: boolean;
@@ -42,7 +42,7 @@ export const VIDEO_FORMATS = {
   webm: {
     options: "-f webm -c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 4 -row-mt 1",
     filters: (_, clip) => toYCbCr("yuv420p", clip),
-    sound: { keeps: /^(opus|vorbis)$/, encoder: "libopus" },
+    sound: { keeps: /^(opus|vorbis)$/, encoder: "libopus", layouts: "mono|stereo|5.1|7.1" },
   },
   // `offsetting` crops transparent borders, and can take visible pixels with them.
   gif: { options: "-f gif -gifflags -offsetting", filters: () => PALETTE, holdsAlpha: true },
