@@ -3,6 +3,7 @@ import { execaNode } from "execa";
 import { accuracy } from "./accuracy.ts";
 import { boot } from "./boot.ts";
 import { client } from "./client.ts";
+import { files } from "./files.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { page } from "./page.ts";
@@ -15,6 +16,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   gpu,
   paper,
   live,
+  files,
   boot,
   realtime,
   page,

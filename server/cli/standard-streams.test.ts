@@ -20,7 +20,7 @@ test("a Y4M stream is answered while it is still open", async () => {
     encoding: "latin1",
   });
   command.stdin.write(`${HEADER}FRAME\nab`);
-  await once(command.stdout, "data");
+  await Promise.race([once(command.stdout, "data"), command]);
   command.stdin.end("FRAME\ncd");
   expect((await command).stdout).toBe(`${HEADER}FRAME\n\x9e\x9dFRAME\n\x9c\x9b`);
 });
