@@ -2,14 +2,13 @@ import { strictEqual } from "node:assert";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { ffmpegEnvironment } from "../scripts/tools/ffmpeg.ts";
 import { openSink, openSource } from "../server/cli/media/index.ts";
 import { table, targets } from "./report.ts";
+import { COMMAND } from "./served.ts";
 import { elapsedMs } from "./timing.ts";
 
-const COMMAND = fileURLToPath(new URL("../server/cli/main.js", import.meta.url));
 const PHOTO = "mandelbrot=1000x750,scale=4000:3000,noise=alls=12 -frames:v 1 -q:v 3";
 const CLIP = "testsrc2=1920x1080 -frames:v 20";
 const CASES: [label: string, source: string, input: string, output: string][] = [

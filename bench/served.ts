@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
 
-const COMMAND = fileURLToPath(new URL("../server/cli/main.js", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../server/cli/main.js", import.meta.url));
 
 export interface Served {
   url: string;
