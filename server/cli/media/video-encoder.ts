@@ -75,8 +75,10 @@ export async function createVideoEncoder(
 function soundArguments(format: VideoFormat, { sound }: Clip): string[] {
   if (!sound || !format.sound) return [];
   const { keeps, encoder, layouts } = format.sound;
+  // A microsecond off, or ffmpeg 5 takes it for its own offset and moves late sound to the start.
+  const offset = (1e-6 - sound.start).toFixed(6);
   return [
-    ...["-copyts", "-itsoffset", (-sound.start).toFixed(6), ...inputArguments(sound.path)],
+    ...["-copyts", "-itsoffset", offset, ...inputArguments(sound.path)],
     ...["-map_metadata", "-1", "-map_chapters", "-1", "-map", "0:v"],
     ...sound.tracks.flatMap(({ index, codec }, n) => [
       ...["-map", `1:${index}`],
@@ -93,5 +95,7 @@ function endingArguments(format: VideoFormat, times: readonly number[]): string[
   const last = times.length - 2;
   const seconds = (times[last + 1] - times[last]).toFixed(6);
   if (format.lastDelayOption) return [format.lastDelayOption, seconds];
-  return ["-bf", "0", "-bsf:v", `setts=duration='if(eq(N,${last}),${seconds}/TB,DURATION)'`];
+  // As a share of its start, since ffmpeg 5 mistakes the unit of time here.
+  const share = (times[last + 1] / times[last] - 1).toFixed(12);
+  return ["-bf", "0", "-bsf:v", `setts=duration='if(eq(N,${last}),PTS*${share},DURATION)'`];
 }
