@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { PassThrough } from "node:stream";
 import sharp from "sharp";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { openSink } from "./media/index.ts";
 import { processFile } from "./process-file.ts";
 import { formatLike } from "./testing/results.ts";
 
@@ -118,7 +119,7 @@ test("an image goes to Y4M and back", async () => {
 
 test.each([
   ["missing.png", "out.png", /cannot read .*missing.png: no such file or directory$/],
-  ["notes.png", "out.png", /cannot read .*unsupported image format/],
+  ["notes.png", "out.png", /cannot read .*is not an image/],
   ["folder.y4m", "out.y4m", /cannot read .*not a regular file/],
   ["clip.y4m", "out.doc", /cannot write .*unknown extension ".doc"/],
   ["clip.y4m", "out", /cannot write .*no extension/],
@@ -151,6 +152,17 @@ test.each([
   await expect(run("clip.y4m", "out.y4m", overrides)).rejects.toThrow(message);
   expect(fs.readFileSync(at("out.y4m"), "utf8")).toBe("precious");
   expect(fs.readdirSync(folder)).toEqual(["clip.y4m", "out.y4m"]);
+});
+
+test("an output of unknown length refuses a second frame in an image, and no frames at all", async () => {
+  const frame = { width: 1, height: 1, channels: 1, data: Uint8Array.of(0) };
+  const sink = await openSink(at("out.png"));
+  await sink.expect(formatLike(frame));
+  await expect(sink.commit()).rejects.toThrow("no frame came");
+  await sink.write(frame);
+  await expect(sink.write(frame)).rejects.toThrow("an image holds one frame");
+  await sink.close();
+  expect(fs.readdirSync(folder)).toEqual(["clip.y4m"]);
 });
 
 test("frames are written as they come", async () => {

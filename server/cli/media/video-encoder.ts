@@ -32,7 +32,7 @@ export async function createVideoEncoder(
       ...soundArguments(format, clip),
       ...["-vf", `setsar=${aspect}:max=65535,${format.filters(result, clip)}`],
       ...["-fps_mode", "passthrough", "-enc_time_base:v", tickRate.toReversed().join(":")],
-      ...(times ? endingArguments(times) : []),
+      ...(times ? endingArguments(format, times) : []),
       ...format.options.split(" "),
       ...[...extra, "-y", fileUrl(output)],
     ];
@@ -74,20 +74,28 @@ export async function createVideoEncoder(
 
 function soundArguments(format: VideoFormat, { sound }: Clip): string[] {
   if (!sound || !format.sound) return [];
-  const { keeps, encoder } = format.sound;
+  const { keeps, encoder, layouts } = format.sound;
+  // A microsecond off, or ffmpeg 5 takes it for its own offset and moves late sound to the start.
+  const offset = (1e-6 - sound.start).toFixed(6);
   return [
-    ...["-copyts", "-itsoffset", (-sound.start).toFixed(6), ...inputArguments(sound.path)],
+    ...["-copyts", "-itsoffset", offset, ...inputArguments(sound.path)],
     ...["-map_metadata", "-1", "-map_chapters", "-1", "-map", "0:v"],
     ...sound.tracks.flatMap(({ index, codec }, n) => [
       ...["-map", `1:${index}`],
       ...[`-c:a:${n}`, keeps.test(codec) ? "copy" : encoder],
+      ...(layouts && !keeps.test(codec)
+        ? [`-filter:a:${n}`, `aformat=channel_layouts=${layouts}`]
+        : []),
     ]),
   ];
 }
 
 /** Frames that come unevenly each last until the next, so the last one's length must be told. */
-function endingArguments(times: readonly number[]): string[] {
+function endingArguments(format: VideoFormat, times: readonly number[]): string[] {
   const last = times.length - 2;
   const seconds = (times[last + 1] - times[last]).toFixed(6);
-  return ["-bf", "0", "-bsf:v", `setts=duration='if(eq(N,${last}),${seconds}/TB,DURATION)'`];
+  if (format.lastDelayOption) return [format.lastDelayOption, seconds];
+  // As a share of its start, since ffmpeg 5 mistakes the unit of time here.
+  const share = (times[last + 1] / times[last] - 1).toFixed(12);
+  return ["-bf", "0", "-bsf:v", `setts=duration='if(eq(N,${last}),PTS*${share},DURATION)'`];
 }
