@@ -26,7 +26,7 @@ export const test = base.extend({
   /** The built command, serving for one test. `start` brings it back at the same address. */
   async server({ engine, token }, use, testInfo) {
     const env = { ...process.env, VEILCAST_TOKEN: token };
-    const options = ["--engine", engine];
+    const options = ["--engine", engine, "--key-store", testInfo.outputPath("keys")];
     const server = {
       async start() {
         await server.exited;
