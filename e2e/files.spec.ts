@@ -23,7 +23,7 @@ test("colour images are filtered, chosen or dropped, and a bad file is named", a
 
   await test.step("a chosen image", async () => {
     await app.chooseFile(await pngFile("chosen.png", chosen));
-    await page.getByLabel("Frame size").selectOption("640x480");
+    await page.getByRole("combobox", { name: "Frame size" }).selectOption("640x480");
     await expectFiltered("sharpen", "chosen.png", chosen);
   });
 

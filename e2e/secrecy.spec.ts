@@ -87,8 +87,10 @@ async function checkSecrecy(lane, app, page, context) {
   });
 
   await test.step("the client sends the protocol's messages and not a byte more", async () => {
-    const announced =
-      lane === "boot" ? [{ type: "seed", preset: "video", seed: [...seeds.public] }] : [];
+    // The claim is a hash that names the evaluation keys. The search below covers it.
+    const [claim] = traffic.controls("client", "seed")[0]?.claim.match(/^[\da-f]{40}$/) ?? [];
+    const seed = { type: "seed", preset: "video", seed: [...seeds.public], claim, keep: false };
+    const announced = lane === "boot" ? [seed] : [];
     const controls = [
       { type: "job", pipeline: "identity", width, height, lane, channels },
       ...announced,

@@ -8,8 +8,9 @@ function holdReceipts() {
   globalThis.WebSocket = class extends WebSocket {
     set onmessage(receive) {
       super.onmessage = (event) => {
-        const opening = String.fromCharCode(...new Uint8Array(event.data).subarray(0, 32));
-        if (opening.includes('"type":"keys"')) gate.then(() => receive(event));
+        const opening = String.fromCharCode(...new Uint8Array(event.data).subarray(0, 48));
+        // The first says only that the server has no pieces yet.
+        if (/"type":"keys","pieces":[1-9]/.test(opening)) gate.then(() => receive(event));
         else receive(event);
       };
     }

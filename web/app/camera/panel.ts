@@ -18,10 +18,13 @@ const STATES = {
   reconnecting: "Reconnecting",
 };
 
+/** Frames wait while nobody watches, and after this long the page says so. */
+const STALL_MS = 3000;
+
 /** Offers to be the camera that the address's fragment names. */
 export function openCameraPanel(): void {
   // Rebuilt, so that it names the server that the page shows and holds a token for.
-  const link = linkThrough(location.href, server.url, location.hash);
+  const link = linkThrough(server.url.href, server.url, location.hash);
   byId("camera-panel").hidden = false;
   try {
     const { stream, fingerprint } = readLink(link);
@@ -34,6 +37,13 @@ export function openCameraPanel(): void {
   }
 }
 
+/** A phone whose screen sleeps stops its camera. It may refuse, as on a low battery. */
+async function keepAwake(signal: AbortSignal): Promise<void> {
+  const lock = await navigator.wakeLock?.request("screen").catch(() => undefined);
+  if (signal.aborted) await lock?.release();
+  else signal.addEventListener("abort", () => lock?.release());
+}
+
 /** Nothing is captured or connected until the user starts it. */
 class CameraPanel {
   readonly #link: string;
@@ -43,6 +53,7 @@ class CameraPanel {
   readonly #wire = new WirePane("camera-wire");
   #sending?: AbortController;
   #frames = 0;
+  #stall?: number;
 
   constructor(link: string) {
     this.#link = link;
@@ -79,6 +90,7 @@ class CameraPanel {
     const track = await askForCamera(this.#facing.value);
     signal.addEventListener("abort", () => track.stop());
     if (signal.aborted) return track.stop();
+    void keepAwake(signal);
     this.#show("waiting");
     const shape = { ...FRAME_SIZES[this.#size.selectedIndex], channels: 3 };
     byId("camera-stage").style.setProperty("--aspect", `${shape.width} / ${shape.height}`);
@@ -89,7 +101,6 @@ class CameraPanel {
       onCiphertext: (message) => this.#wire.record(message),
       onReconnect: (retry) => this.#showRetry(retry !== undefined),
     });
-    this.#show("streaming");
     await camera.stream(this.#shown(framesOf(track, shape, { signal })));
     throw new Error(CAMERA_STOPPED);
   }
@@ -98,6 +109,8 @@ class CameraPanel {
     for await (const frame of frames) {
       draw(frame, this.#canvas);
       setText("camera-count", formatCount(++this.#frames, "frame"));
+      this.#show("streaming");
+      this.#stall = setTimeout(() => this.#show("waiting"), STALL_MS);
       yield frame;
     }
   }
@@ -116,10 +129,11 @@ class CameraPanel {
 
   #showRetry(isReconnecting: boolean): void {
     showRetry("camera", isReconnecting, this.#start);
-    this.#show(isReconnecting ? "reconnecting" : "streaming");
+    this.#show(isReconnecting ? "reconnecting" : "waiting");
   }
 
   #show(state: keyof typeof STATES): void {
+    clearTimeout(this.#stall);
     byId("camera-status").dataset.state = state;
     setText("camera-status", STATES[state]);
     setText("camera-empty", STATES[state]);

@@ -186,3 +186,11 @@ test("another backend gets another connection, and the old one is dropped", asyn
     ["webgpu", false],
   ]);
 });
+
+test("video goes on when the server has no room for the boot lane's keys", async () => {
+  const { streamer, connect, run, shown, sendKeys } = rig();
+  sendKeys.mockRejectedValue(new VeilcastError("busy", "No room for keys"));
+  await streamer.open(connect);
+  await run();
+  expect([streamer.phase, shown]).toEqual(["ready", ["photo: invert is invert"]]);
+});

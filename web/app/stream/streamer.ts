@@ -190,7 +190,10 @@ export class Streamer {
   #sendKeysAhead({ veil, signal }: Link): void {
     const { lane, preset } = veil.info;
     if (lane !== "live" || this.#settings.lane || preset !== PRESET_KEYED_AHEAD) return;
-    veil.sendKeys().catch((error: unknown) => this.#lose(signal, error));
+    veil.sendKeys().catch((error: unknown) => {
+      // A server with no room for keys can still run the live lane.
+      if (!(error instanceof VeilcastError && error.code === "busy")) this.#lose(signal, error);
+    });
   }
 
   #pumpInto(veil: Veil, signal: AbortSignal): Pump<Shot, ProcessedFrame> {

@@ -27,6 +27,7 @@ export class WatchPanel {
   #pipelines: PipelineInfo[] = [];
   #watching?: AbortController;
   #frames = 0;
+  #shownAt?: number;
 
   constructor(keys: KeyHolder) {
     this.#keys = keys;
@@ -41,6 +42,7 @@ export class WatchPanel {
     });
     keys.addEventListener("key", () => this.#watching && this.#start());
     byId("watch-copy").addEventListener("click", () => copyText("watch-link", "watch-copied"));
+    setInterval(() => this.#showAge(), 1000);
   }
 
   enter(): void {
@@ -104,14 +106,24 @@ export class WatchPanel {
       for await (const result of viewer) {
         if (viewer.info) showResult("watched", result, viewer.info);
         byId("watched").dataset.frames = String(++this.#frames);
+        this.#shownAt = Date.now();
         this.#show("streaming");
       }
       await viewer.close();
     }
   }
 
+  /** A camera that has gone quiet must not pass for a scene in which nothing moves. */
+  #showAge(): void {
+    const seconds = Math.floor((Date.now() - (this.#shownAt ?? Date.now())) / 1000);
+    setText("watched-age", seconds < 2 ? "" : ` · ${seconds} s ago`);
+  }
+
   #showProgress({ stage, done, total }: Progress): void {
-    if (stage === "upload") this.#show(done < total ? "keying" : "waiting");
+    if (stage !== "upload") return;
+    this.#show(done < total ? "keying" : "waiting");
+    if (done < total)
+      setText("watched-empty", `${STATES.keying}: ${Math.floor((100 * done) / total)}%`);
   }
 
   #showRetry(isReconnecting: boolean): void {
