@@ -3,6 +3,7 @@ import { execaNode } from "execa";
 import { accuracy } from "./accuracy.ts";
 import { boot } from "./boot.ts";
 import { client } from "./client.ts";
+import { conference } from "./conference.ts";
 import { files } from "./files.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
@@ -10,6 +11,7 @@ import { page } from "./page.ts";
 import { paper } from "./paper.ts";
 import { realtime } from "./realtime.ts";
 import { rtl } from "./rtl.ts";
+import { soak } from "./soak.ts";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   client,
@@ -20,6 +22,8 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   boot,
   realtime,
   page,
+  conference,
+  soak,
   accuracy: () => accuracy("openfhe"),
   "accuracy-native": () => accuracy("native"),
   rtl,

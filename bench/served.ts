@@ -30,9 +30,17 @@ export async function serve(...options: string[]): Promise<Served> {
 }
 
 /** The most memory that a process has held at once. */
-export async function peakBytes(pid: number): Promise<number> {
+export function peakBytes(pid: number): Promise<number> {
+  return statusBytes(pid, "VmHWM");
+}
+
+export function residentBytes(pid: number): Promise<number> {
+  return statusBytes(pid, "VmRSS");
+}
+
+async function statusBytes(pid: number, field: string): Promise<number> {
   const status = await readFile(`/proc/${pid}/status`, "utf8");
-  return 1024 * Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
+  return 1024 * Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]);
 }
 
 /** Starts a process's peak afresh from what it holds now. */

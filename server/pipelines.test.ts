@@ -3,13 +3,14 @@ import { afterAll, describe, expect, test } from "vitest";
 import { picture } from "../bench/pictures.ts";
 import { connect, listPipelines } from "../web/sdk/index.ts";
 import { PlaintextEngine } from "./engines/plaintext/engine.ts";
-import { builtInDefinitions } from "./language/built-in.ts";
+import { builtInPipelines } from "./language/built-in.ts";
 import { connectForTest, startServer } from "./testing/harness.ts";
 import { secrets, useKnownKey } from "./testing/known-key.ts";
 import { expectPromiseKept, patchwork } from "./testing/promises.ts";
 
 const NONLINEAR = ["edges", "motion", "heatmap"];
-const names = Object.keys(builtInDefinitions);
+// Those of several inputs are tested with their cameras.
+const names = builtInPipelines.filter(({ inputs }) => inputs === 1).map(({ name }) => name);
 const lanesOf = (name) => (NONLINEAR.includes(name) ? ["boot"] : ["boot", "live"]);
 
 useKnownKey();

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { connect } from "../../web/sdk/index.ts";
 import type { Backend, Lane } from "../../web/sdk/types.ts";
 import type { EngineName } from "../index.ts";
@@ -31,6 +32,8 @@ export interface RunOptions {
 /** `veilcast run`: processes one file, on an embedded server unless given another. */
 export async function run(options: RunOptions, signal: AbortSignal): Promise<void> {
   const { pipeline, input, output, engine, lane, clientAided, backend } = options;
+  // Each frame's buffers would otherwise start a full collection, which costs a third of a run.
+  setFlagsFromString("--heap-growing-percent=700");
   const choices = { pipeline, lane, clientAided };
   if (options.json && output === STANDARD_STREAM)
     throw new Error("--json and the output cannot share standard output");

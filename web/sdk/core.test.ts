@@ -15,7 +15,7 @@ import { picture } from "../../bench/pictures.ts";
 import { loadScheme } from "../../server/scheme.ts";
 import { secrets, useKnownKey } from "../../server/testing/known-key.ts";
 import * as reference from "../../server/testing/reference.ts";
-import { SecretKey } from "./core.ts";
+import { PublicKey, SecretKey } from "./core.ts";
 
 const { N, WIRE_PRIME } = reference;
 const { ring, bridge } = await loadScheme();
@@ -195,4 +195,19 @@ test("freeing wipes the key, the error seed and the samples from Wasm memory", a
   expect(found().slice(0, 2)).toEqual([true, true]);
   for (const secret of [pieces, cipher, key]) secret.free();
   expect(found()).toEqual([false, false, false]);
+});
+
+test("a key comes back from its bytes, and any damage to them is refused", async () => {
+  const key = await SecretKey.generate();
+  const [stored, pixels] = [key.toBytes(), picture("noise", 9, 9).data];
+  same(await (await SecretKey.fromBytes(stored)).decrypt(await key.encrypt(pixels)), pixels);
+  const damaged = [
+    ...Array.from(stored, (byte, at) => stored.with(at, byte ^ (1 << (at % 8)))),
+    stored.subarray(0, -1),
+    Uint8Array.of(...stored, 10),
+    (await key.publicKey()).toBytes(),
+  ];
+  for (const bytes of damaged)
+    await expect(SecretKey.fromBytes(bytes)).rejects.toMatchObject({ code: "bad-key" });
+  await expect(PublicKey.fromBytes(stored)).rejects.toMatchObject({ code: "bad-key" });
 });

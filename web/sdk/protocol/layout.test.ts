@@ -43,7 +43,11 @@ test("every sample of every window lies where a rotation finds it, and each resu
         const rotated = new Uint8Array(layout.results(tile)).map((_, at) =>
           (at % layout.slots) + offset < layout.slots ? samples[at + offset] : 0,
         );
-        layout.scatter(rotated, tile, area, outs, [0, layers]);
+        layout.scatter(rotated, tile, area, outs, {
+          start: 0,
+          width: area.width,
+          channels: layers,
+        });
         for (const { count } of layout.picks(tile, area)) picked += count;
       }
       const wanted = outs.map((out, time) =>
