@@ -114,6 +114,7 @@ export function createProgram(signal: AbortSignal): Command {
     .argument("<link>", "the link that watch or the page gave")
     .argument("<in>", IN_HELP)
     .option("--input <n>", "which of the pipeline's inputs to feed, from 0", parseIndex)
+    .option("--server <url>", "the server, in place of the link's", parseServerUrl)
     .addOption(tokenOption())
     .action((link, path, options) => publish({ ...options, link, path }, signal));
 

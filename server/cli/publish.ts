@@ -10,17 +10,18 @@ export interface PublishOptions {
   link: string;
   path: string;
   input?: number;
+  server?: string;
   tokenFile?: string;
 }
 
 /** `veilcast publish`: sends a file's frames to a stream, with the owner's public key alone. */
 export async function publish(options: PublishOptions, signal: AbortSignal): Promise<void> {
-  const { link, path, input } = options;
-  const [{ server }, [token]] = [readLink(link), await readTokens(options.tokenFile)];
+  const { link, path, input, server } = options;
+  const [named, [token]] = [readLink(link), await readTokens(options.tokenFile)];
   const source = await openSource(path, signal);
   try {
-    console.error(`Waiting for the stream's viewer at ${server}`);
-    const how = { ...source.shape, range: source.range, input, token, signal };
+    console.error(`Waiting for the stream's viewer at ${server ?? named.server}`);
+    const how = { ...source.shape, range: source.range, input, server, token, signal };
     const camera = await publishTo(link, { ...how, onReconnect: reportReconnection });
     const totals = emptyTotals();
     await camera

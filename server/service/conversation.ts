@@ -22,6 +22,7 @@ import type { Metrics } from "./metrics.ts";
 import { Outbox, type Outlet } from "./outbox.ts";
 import { Runner } from "./runner.ts";
 import type { Directory } from "./streams/directory.ts";
+import { frameBytes } from "./streams/publisher.ts";
 
 /** What a connection draws on. */
 export interface Services {
@@ -37,10 +38,13 @@ export interface Services {
 
 interface Job {
   manifest: Manifest;
+  /** Which input a publisher feeds. */
+  input?: number;
   desk: Desk;
   isReady(): boolean;
 }
 
+const MAX_CONTROL_BYTES = 4096;
 const JOB_INTERVAL_MS = 100;
 /** The live lane needs no engine, and a window that covers a distant link's round trip. */
 const LIVE = { name: "wasm", concurrency: 7 };
@@ -92,6 +96,8 @@ export class Conversation {
       return this.#advance(message);
     if (kind === MessageKind.PublicKey) return this.#publicKey(message);
     if (kind !== MessageKind.Control) throw outOfOrder("A reply");
+    if (message.length > MAX_CONTROL_BYTES)
+      throw new VeilcastError("too-large", `A control message is past ${MAX_CONTROL_BYTES} bytes.`);
     const control = decodeControl(ClientControl, message);
     if (control.type === "seed") return this.#seed(control);
     if (control.type === "frames") return this.#frames(control);
@@ -134,14 +140,15 @@ export class Conversation {
     const desk = publishDesk(plan, publisher, new Intake(plan.scheme), this.#outbox);
     void this.#outbox.post(Promise.resolve(publicKey));
     const manifest = { ...plan.manifest, inputs: 1, feeds };
-    await this.#accept(plan, { manifest, desk, isReady: () => true }, LIVE);
+    await this.#accept(plan, { manifest, desk, input: publisher.input, isReady: () => true }, LIVE);
   }
 
   /** Starts a job whose results come back on this connection. */
   async #run(plan: Plan, deskOf: (runner: Runner, client: Client) => Desk): Promise<void> {
     const { scheme, manifest } = plan;
     const engine = manifest.lane === "live" ? LIVE : await this.#services.engineFor(scheme);
-    this.#hold(plan.heldBytes);
+    // A viewer that is slow to read keeps a moment that the others have let go.
+    this.#hold(plan.heldBytes + (this.role === "watch" ? frameBytes(plan) : 0));
     const client = this.#clientFor(scheme);
     const runner = new Runner(plan, client, this.#outbox, windowOf(engine), this.#services.metrics);
     const isReady = (): boolean => client.isReady(manifest.lane);
@@ -151,7 +158,13 @@ export class Conversation {
   #accept({ shape }: Plan, job: Job, engine: typeof LIVE): Promise<void> {
     this.#job = job;
     const how = { engine: engine.name, window: windowOf(engine) };
-    return this.#outbox.say({ type: "accepted", manifest: job.manifest, shape, ...how });
+    return this.#outbox.say({
+      type: "accepted",
+      manifest: job.manifest,
+      shape,
+      input: job.input,
+      ...how,
+    });
   }
 
   /** Takes the new job's memory in place of the old one's, which stays if there is no room. */

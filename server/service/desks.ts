@@ -51,7 +51,10 @@ export function publishDesk(
       frame.push([]);
       for (const [feed, { input }] of plan.manifest.feeds.entries()) {
         if (input !== publisher.input) continue;
-        frame[tile][feed] = intake.openFeed(yield, layout.samples(tile), plan.manifest);
+        const upload = intake.openFeed(yield, layout.samples(tile), plan.manifest);
+        // Every viewer reads it, and expanding a seed is most of a conference's work.
+        let c1: Uint32Array | undefined;
+        frame[tile][feed] = { ...upload, liveC1: () => (c1 ??= upload.liveC1()) };
         outbox.took();
       }
     }

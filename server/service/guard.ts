@@ -14,9 +14,10 @@ const PRIVATE = ["/pipelines", "/engines", "/metrics"];
 
 /** Holds every request, and listening itself, to the rules of access. */
 export function guard(app: FastifyInstance, access: Access): void {
-  app.addHook("onRequest", async ({ headers, method, socket, routeOptions }, reply) => {
+  app.addHook("onRequest", async ({ headers, method, socket, routeOptions, ws }, reply) => {
     const refusal = access.refusal(headers, socket.remoteAddress);
     if (refusal) return reply.code(403).send(refusal);
+    if (ws && routeOptions.url !== "/stream") return reply.code(404).send("The socket is /stream.");
     reply.headers(HEADERS);
     if (headers.origin) reply.header("access-control-allow-origin", headers.origin);
     if (method === "OPTIONS")

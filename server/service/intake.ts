@@ -32,8 +32,8 @@ export class Intake {
     const counter = this.#publicCounters[lane]++;
     return {
       c0: parsing("A ciphertext", () => ring.publicC0(message, counter, count, bits, c1Bits)),
-      liveC1: () => ring.publicLiveC1(message),
-      c1: (bits) => ring.publicC1(message, bits),
+      liveC1: () => parsing("A ciphertext", () => ring.publicLiveC1(message)),
+      c1: (bits) => parsing("A ciphertext", () => ring.publicC1(message, bits)),
     };
   }
 

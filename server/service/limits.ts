@@ -48,8 +48,8 @@ export class Budget {
   }
 
   /** Gives a function that returns the bytes. The signal returns them too. */
-  take(bytes: number, signal: AbortSignal): () => void {
-    signal.throwIfAborted();
+  take(bytes: number, signal?: AbortSignal): () => void {
+    signal?.throwIfAborted();
     if (bytes > this.left) {
       const [needed, size] = [bytes, this.#size].map((each) => Math.ceil(each / 2 ** 20));
       throw new VeilcastError(
@@ -61,10 +61,10 @@ export class Budget {
     const giveBack = (): void => {
       this.used -= owed;
       owed = 0;
-      signal.removeEventListener("abort", giveBack);
+      signal?.removeEventListener("abort", giveBack);
     };
     this.used += bytes;
-    signal.addEventListener("abort", giveBack);
+    signal?.addEventListener("abort", giveBack);
     return giveBack;
   }
 }

@@ -49,6 +49,8 @@ export interface ServerOptions {
 
 /** Beside the sockets that are let in: pages, probes, and clients that are being turned away. */
 const OTHER_CONNECTIONS = 1024;
+/** A client that is turned away gets this long to read why. ws would give it half a minute. */
+const REFUSAL_MS = 2000;
 const REQUEST_TIMEOUT_MS = 30_000;
 const STREAM_QUERY = { type: "object", properties: { engine: { type: "string", maxLength: 64 } } };
 const PAGE = join(createRequire(import.meta.url).resolve("#wasm"), "../../page");
@@ -119,6 +121,7 @@ export async function createServer(options: ServerOptions = {}): Promise<Fastify
     metrics.endings.inc({ code: refusal.code });
     request.log.info({ code: refusal.code }, "connection refused");
     turnAway(socket, refusal);
+    setTimeout(() => socket.terminate(), REFUSAL_MS).unref();
   });
   return app;
 }

@@ -31,7 +31,7 @@ export class Caller {
   readonly #log: FastifyBaseLogger;
   readonly #ended = new AbortController();
   readonly #conversation: Conversation;
-  /** Heartbeats since the client last answered a ping, and since anything useful passed. */
+  /** Heartbeats since the client was last heard, and since anything useful passed. */
   readonly #beats = { silent: 0, idle: 0 };
   #isDraining = false;
 
@@ -51,7 +51,7 @@ export class Caller {
       );
       log.info({ code }, "connection closed");
     });
-    this.#listen().catch((error: unknown) => this.#fail(error));
+    this.#listen().catch((error) => this.#fail(clientsFault(error) ?? error));
   }
 
   /** Answers the batches that have begun, and then sends the client away. */
@@ -70,7 +70,8 @@ export class Caller {
       if (!isBinary) throw new VeilcastError("bad-message", "Messages must be binary.");
       this.#services.metrics.bytes.inc({ direction: "up" }, message.length);
       if (this.#isDraining && !this.#conversation.isInBatch) continue;
-      this.#beats.idle = 0;
+      // On a slow uplink, pongs wait behind the messages.
+      Object.assign(this.#beats, { silent: 0, idle: 0 });
       await this.#conversation.receive(message);
       if (this.#isDraining) this.drain();
       // Messages that are already waiting must not keep other clients from their turn.
@@ -114,10 +115,8 @@ export class Caller {
   /** Shows that the server is alive, and frees the place of a client that is gone or does nothing. */
   #beat(idleMs: number): void {
     const [socket, beats, { role, isWorking }] = [this.#socket, this.#beats, this.#conversation];
-    // While reading is paused, the client's pongs wait behind its ciphertexts. That is no excuse
-    // for one that leaves its answers unread.
-    if (!socket.isPaused || socket.bufferedAmount > 0) beats.silent++;
-    if (socket.isPaused && beats.idle === 0) beats.silent = 0;
+    // While reading is paused, the client's pongs are not read either.
+    if (!socket.isPaused) beats.silent++;
     beats.idle++;
     if (beats.silent > HEARTBEAT.misses) socket.terminate();
     else if (!role) this.#fail(new VeilcastError("bad-message", "No job came in time."));
@@ -129,4 +128,10 @@ export class Caller {
       this.#outlet().notify(encodeControl({ type: "alive" }));
     }
   }
+}
+
+/** ws refuses a message that is too long, or badly framed, before the conversation sees it. */
+function clientsFault({ code, message }: NodeJS.ErrnoException): VeilcastError | undefined {
+  if (!code?.startsWith("WS_ERR_")) return undefined;
+  return new VeilcastError(code.endsWith("_LENGTH") ? "too-large" : "bad-message", message);
 }

@@ -12,9 +12,9 @@ export function claimOf(key: Key, preset: string, host: string): string {
   return prove(key, ["keys", preset, host]);
 }
 
-/** Lets its holder watch a stream. */
-export function ticketOf(key: Key, stream: string): string {
-  return prove(key, ["watch", stream.normalize()]);
+/** Lets its holder watch a stream at one host. */
+export function ticketOf(key: Key, stream: string, host: string): string {
+  return prove(key, ["watch", stream.normalize(), host]);
 }
 
 /** Lets its holder publish to a ticket's stream, and not watch it. */

@@ -84,15 +84,22 @@ test("a broken upload of keys resumes, and the boot lane goes on under a new see
 });
 
 test("running state cannot be made again, so its loss is an error and never a wrong frame", async () => {
-  let cut: () => void;
-  const relay = await startRelay(url, (message, client) => {
-    cut = () => client.terminate();
-    return [message];
-  });
+  const failed = { type: "failed", code: "shutting-down", message: "" };
+  const relay = await startRelay(url, (message) =>
+    message.type === "cost" ? [message, failed] : [message],
+  );
   const veil = await connectForTest(relay.url, { ...patient, pipeline: "trails", lane: "boot" });
-  await veil.process(frames[0]);
-  cut();
-  await expect(veil.process(frames[1])).rejects.toMatchObject({ code: "connection-lost" });
+  expect((await veil.process(frames[0])).data).toHaveLength(64);
+  await expect(veil.process(frames[1])).rejects.toMatchObject({ code: "shutting-down" });
+});
+
+test("a frame that crosses the server's word that the connection is idle is sent again", async () => {
+  const idle = [{ type: "failed", code: "idle", message: "" }];
+  const relay = await startRelay(url, (message) => [
+    (message.type === "taken" && idle.pop()) || message,
+  ]);
+  const veil = await connectForTest(relay.url, patient);
+  expect((await veil.process(frames[0])).data).toEqual(frames[0].data);
 });
 
 test("a shutdown answers the frames under way, and the job goes on when a server is back", async () => {

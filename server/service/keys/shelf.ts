@@ -1,9 +1,14 @@
 import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { Preset } from "#wasm";
+import { presetNames } from "../../scheme.ts";
 
-/** A key set's folder: its preset, the bytes that it may grow to, and its owner. */
-const SET = /^\w+-(\d+)-[0-9a-f]{64}$/;
+/** A key set's folder: its preset, and the hash of its owner's claim. */
+const SET = new RegExp(`^(${presetNames.join("|")})-[0-9a-f]{64}$`);
+/** Room is made for this many pieces at a time, so a client evicts little more than it sends. */
+const STEP = 32;
 
 export function sha256(bytes: Uint8Array | string): string {
   return createHash("sha256").update(bytes).digest("hex");
@@ -19,39 +24,23 @@ export interface Piece {
 export class Shelf {
   readonly #folder: string;
   readonly #size: number;
+  readonly #isInUse: (name: string) => boolean;
   /** Making room goes by turns, so that two sets never count on the same space. */
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(folder: string, size: number) {
+  constructor(folder: string, size: number, isInUse: (name: string) => boolean) {
     this.#folder = folder;
     this.#size = size;
-  }
-
-  /** Makes room for a set by removing the least recently used, and says if it could. */
-  admit(name: string, isInUse: (name: string) => boolean): Promise<boolean> {
-    const admitted = this.#turn.then(async () => {
-      await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-      const others = (await readdir(this.#folder)).filter((set) => SET.test(set) && set !== name);
-      const idle = others.filter((set) => !isInUse(set));
-      let excess = bytesOf([name, ...others]) - this.#size;
-      if (excess > bytesOf(idle)) return false;
-      for (const set of excess > 0 ? await this.#oldestFirst(idle) : []) {
-        if (excess <= 0) break;
-        await this.remove(set);
-        excess -= bytesOf([set]);
-      }
-      await mkdir(join(this.#folder, name), { recursive: true });
-      await utimes(join(this.#folder, name), new Date(), new Date());
-      return true;
-    });
-    this.#turn = admitted.catch(() => {});
-    return admitted;
+    this.#isInUse = isInUse;
   }
 
   /** The pieces up to the first that is missing or damaged. The rest are removed. */
   async read(name: string): Promise<{ pieces: Piece[]; damaged?: string }> {
-    const folder = join(this.#folder, name);
-    const [files, pieces] = [(await readdir(folder)).sort(), [] as Piece[]];
+    await this.#turn;
+    const [folder, pieces] = [join(this.#folder, name), [] as Piece[]];
+    if (!existsSync(folder)) return { pieces };
+    await utimes(folder, new Date(), new Date());
+    const files = (await readdir(folder)).sort();
     for (const file of files) {
       const message = await readFile(join(folder, file));
       const piece = { message, hash: sha256(message) };
@@ -63,26 +52,48 @@ export class Shelf {
     return { pieces, damaged: rest[0] };
   }
 
-  write(name: string, index: number, piece: Piece): Promise<void> {
-    return writeFile(join(this.#folder, name, fileOf(index, piece)), piece.message);
+  async write(name: string, index: number, piece: Piece): Promise<void> {
+    const write = (): Promise<void> =>
+      writeFile(join(this.#folder, name, fileOf(index, piece)), piece.message);
+    if (index % STEP !== 0) return write();
+    const written = this.#turn.then(() => this.#makeRoom(name, index + 1)).then(write);
+    this.#turn = written.catch(() => {});
+    return written;
   }
 
   remove(name: string): Promise<void> {
     return rm(join(this.#folder, name), { recursive: true, force: true });
   }
 
-  async #oldestFirst(sets: string[]): Promise<string[]> {
-    const dated = sets.map(async (set) => ({ set, ...(await stat(join(this.#folder, set))) }));
-    return (await Promise.all(dated)).sort((a, b) => a.mtimeMs - b.mtimeMs).map(({ set }) => set);
+  /** Removes the sets that were used longest ago. */
+  async #makeRoom(name: string, pieces: number): Promise<void> {
+    await mkdir(join(this.#folder, name), { recursive: true, mode: 0o700 });
+    const others = (await readdir(this.#folder)).filter((set) => SET.test(set) && set !== name);
+    const sets = await Promise.all(
+      others.map(async (set) => {
+        const folder = join(this.#folder, set);
+        const [files, { mtimeMs }] = await Promise.all([readdir(folder), stat(folder)]);
+        return { set, mtimeMs, bytes: bytesOf(set, files.length) };
+      }),
+    );
+    let excess = sets.reduce((sum, { bytes }) => sum + bytes, bytesOf(name, pieces) - this.#size);
+    for (const { set, bytes } of sets.sort((a, b) => a.mtimeMs - b.mtimeMs)) {
+      if (excess <= 0 || this.#isInUse(set)) continue;
+      await this.remove(set);
+      excess -= bytes;
+    }
+    if (excess > 0) throw new Error("the key store is at its limit, and all its keys are in use");
   }
 }
 
-export function setName(preset: string, bytes: number, claim: string): string {
-  return `${preset}-${bytes}-${sha256(claim)}`;
+export function setName(preset: string, claim: string): string {
+  return `${preset}-${sha256(claim)}`;
 }
 
-function bytesOf(sets: readonly string[]): number {
-  return sets.reduce((sum, set) => sum + Number(SET.exec(set)?.[1]), 0);
+/** The room that a set with this many pieces has been given. */
+function bytesOf(set: string, pieces: number): number {
+  const preset = new Preset(set.split("-")[0]);
+  return preset.keyBytes(0) - preset.keyBytes(STEP * Math.ceil(pieces / STEP));
 }
 
 function fileOf(index: number, { hash }: Piece): string {

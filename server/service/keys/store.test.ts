@@ -1,6 +1,7 @@
 import * as fs from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setImmediate as tick } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { picture } from "../../../bench/pictures.ts";
 import { SecretKey } from "../../../web/sdk/index.ts";
@@ -31,11 +32,11 @@ async function newStore(limits) {
     const lease = await store.lease(scheme, { claim, keep }, ending.signal);
     const found = lease.count;
     while (lease.count < upTo) await lease.add(pieces[lease.count]);
-    return { lease, found, leave: (code = "closed") => ending.abort({ code }) };
+    return { lease, found, leave: (code = "closed") => tick(ending.abort({ code })) };
   }
   async function found(claim, keep) {
     const { found, leave } = await visit(claim, 0, keep);
-    leave();
+    await leave();
     return found;
   }
   return { folder, log, store, visit, found };
@@ -78,36 +79,35 @@ test("another claim neither finds nor replaces a set, and its own pieces cannot 
 });
 
 test("the least recently used set makes room, and one in use never does", async () => {
-  const { folder, visit, found, log } = await newStore({ storedKeyBytes: 2 * byteLength });
-  const age = async () => {
+  const storedKeyBytes = 2 * Buffer.concat(pieces.slice(0, 32)).length;
+  const { folder, visit, found, log } = await newStore({ storedKeyBytes });
+  async function age() {
     for (const set of await fs.readdir(folder)) {
       const then = new Date((await fs.stat(join(folder, set))).mtimeMs - 10_000);
       await fs.utimes(join(folder, set), then, then);
     }
-  };
+  }
   const oldest = await visit("a", 1);
   for (const claim of ["b", "c"]) {
     await age();
-    (await visit(claim, 2)).leave();
+    await (await visit(claim, 2)).leave();
   }
-  oldest.leave();
+  await oldest.leave();
+  // A claim with no pieces takes no room.
+  expect([await found("b"), await found("c")]).toEqual([0, 2]);
   await age();
-  expect([await found("a"), await found("c")]).toEqual([1, 2]);
-  await age();
-  await found("a");
-  expect([await found("b"), await found("a")]).toEqual([0, 1]);
+  expect(await found("a")).toBe(1);
+  await visit("d", 3);
+  expect([await found("c"), (await visit("a")).found]).toEqual([0, 1]);
 
-  await Promise.all([visit("a"), visit("b")]);
-  expect((await visit("d", 3)).lease.count).toBe(3);
-  expect([(await fs.readdir(folder)).length, log.warn.mock.calls]).toEqual([
-    2,
-    [[expect.stringMatching(/full/)]],
-  ]);
+  expect((await visit("e", 3)).lease.count).toBe(3);
+  expect(await fs.readdir(folder)).toHaveLength(2);
+  expect(log.error.mock.calls[0][0].reason).toMatch(/all its keys are in use/);
 });
 
 test("a key for one visit never reaches the disk, and waits only for a lost connection", async () => {
   const { folder, visit, found } = await newStore();
-  (await visit("a", 2, false)).leave("connection-lost");
+  await (await visit("a", 2, false)).leave("connection-lost");
   expect([await found("a", false), await found("a", false), await fs.readdir(folder)]).toEqual([
     2,
     0,
@@ -117,7 +117,7 @@ test("a key for one visit never reaches the disk, and waits only for a lost conn
 
 test("a full disk is logged, and harms neither the upload nor the other sets", async () => {
   const { folder, visit, found, log } = await newStore();
-  (await visit("a", 2)).leave();
+  await (await visit("a", 2)).leave();
   const { lease } = await visit("b", 2);
   vi.mocked(fs.writeFile).mockRejectedValueOnce(new Error("ENOSPC: no space left on device"));
   for (const piece of pieces.slice(2)) await lease.add(piece);
@@ -135,6 +135,6 @@ test("past the limit of keys in memory the refusal comes before any piece", asyn
     code: "busy",
     message: expect.stringMatching(/evaluation keys/),
   });
-  first.leave();
+  await first.leave();
   expect(store.memory.used).toBe(0);
 });

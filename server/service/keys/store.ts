@@ -37,7 +37,7 @@ export class KeyStore {
 
   constructor(folder: string, limits: Limits, log: FastifyBaseLogger) {
     this.memory = new Budget("evaluation keys", limits.keyBytes);
-    this.#shelf = new Shelf(folder, limits.storedKeyBytes);
+    this.#shelf = new Shelf(folder, limits.storedKeyBytes, (set) => this.#inUse.has(set));
     this.#log = log;
   }
 
@@ -47,14 +47,19 @@ export class KeyStore {
     { claim, keep }: { claim: string; keep: boolean },
     signal: AbortSignal,
   ): Promise<KeyLease> {
-    this.memory.take(scheme.keyBytes, signal);
-    const name = setName(scheme.name, scheme.keyBytes, claim);
+    signal.throwIfAborted();
+    const giveBack = this.memory.take(scheme.keyBytes);
+    const name = setName(scheme.name, claim);
     const held = this.#hold(name, keep);
-    signal.addEventListener("abort", () => {
+    signal.addEventListener("abort", async () => {
+      // Its reads and writes still take memory, and must not meet those of the next to come.
+      await held.disk;
+      giveBack();
       if (--held.users > 0) return;
       this.#inUse.delete(name);
-      if (!held.onDisk && signal.reason?.code === "connection-lost")
-        this.#lingering.set(name, held, { size: scheme.keyBytes });
+      const size = held.pieces.reduce((sum, { message }) => sum + message.length, 0);
+      if (!held.onDisk && size > 0 && signal.reason?.code === "connection-lost")
+        this.#lingering.set(name, held, { size });
     });
     await held.disk;
 
@@ -86,8 +91,6 @@ export class KeyStore {
   }
 
   async #load(name: string, held: Held): Promise<void> {
-    held.onDisk = await this.#shelf.admit(name, (set) => this.#inUse.has(set));
-    if (!held.onDisk) return this.#log.warn("the key store is full of keys in use");
     const { pieces, damaged } = await this.#shelf.read(name);
     if (damaged) this.#log.warn({ file: damaged }, "a stored key is damaged; its owner resends it");
     held.pieces = pieces;

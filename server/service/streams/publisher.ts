@@ -1,9 +1,17 @@
 import type { Control } from "../../../web/sdk/protocol/control.ts";
 import type { Upload } from "../../planner/flow.ts";
+import { layoutOf, type Plan } from "../../planner/plan.ts";
 import type { Outlet } from "../outbox.ts";
 
 /** One input's ciphertexts, by tile and by the number of their feed. */
 export type Frame = Upload[][];
+
+/** The memory that one input's frame takes, or by default all the inputs'. */
+export function frameBytes(plan: Plan, input?: number): number {
+  const feeds = plan.manifest.feeds.filter((feed) => (input ?? feed.input) === feed.input);
+  // Each has its message, and c0 and c1 as words.
+  return layoutOf(plan, 1).tiles * feeds.length * 12 * plan.scheme.degree;
+}
 
 /** A camera's place in a stream. */
 export class Publisher {

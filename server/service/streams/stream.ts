@@ -1,11 +1,11 @@
 import { EventEmitter, once } from "node:events";
 import { VeilcastError } from "../../../web/sdk/errors.ts";
 import type { Control } from "../../../web/sdk/protocol/control.ts";
-import { layoutOf, type Plan } from "../../planner/plan.ts";
+import type { Plan } from "../../planner/plan.ts";
 import type { Catalogue } from "../catalogue.ts";
 import type { Budget } from "../limits.ts";
 import type { Outlet } from "../outbox.ts";
-import { Publisher } from "./publisher.ts";
+import { frameBytes, Publisher } from "./publisher.ts";
 import { BACKLOG, Watcher } from "./watcher.ts";
 
 /** How long a frame waits for the other inputs'. One that misses this is not waited for again. */
@@ -110,7 +110,7 @@ export class Stream {
   }
 
   #seat(publisher: Publisher, plan: Plan): void {
-    const [{ order, outlet }, { shape, manifest, scheme }] = [publisher, plan];
+    const [{ order, outlet }, { shape, manifest }] = [publisher, plan];
     const [size, wanted] = [order, shape].map((of) => `${of.width}×${of.height}×${of.channels}`);
     if (size !== wanted) throw conflict(`This stream takes frames of ${wanted}, and not ${size}.`);
     if (order.publicKey !== (manifest.c1Bits !== undefined))
@@ -122,9 +122,7 @@ export class Stream {
       const offer = free.length > 0 ? `only ${free.join(", ")}` : "none";
       throw conflict(`Of this stream's ${manifest.inputs} input(s), ${offer} can be had.`);
     }
-    const feeds = manifest.feeds.filter((feed) => feed.input === input).length;
-    const frameBytes = layoutOf(plan, 1).tiles * feeds * 8 * scheme.degree;
-    this.#services.held.take(HELD_FRAMES * frameBytes, outlet.signal);
+    this.#services.held.take(HELD_FRAMES * frameBytes(plan, input), outlet.signal);
     publisher.input = input;
   }
 

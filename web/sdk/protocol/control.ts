@@ -54,6 +54,7 @@ export const ServerControl = v.variant("type", [
     type: v.literal("accepted"),
     manifest: Manifest,
     shape: v.object(Shape),
+    input: v.optional(integer(0, MAX_INPUTS - 1)),
     engine: Name,
     window: integer(1, MAX_WINDOW),
   }),
@@ -87,5 +88,7 @@ export function decodeControl<S extends v.GenericSchema>(
   message: Uint8Array,
 ): v.InferOutput<S> {
   const body = new TextDecoder().decode(message.subarray(controlEnvelope().length));
-  return parsing("A control message", () => v.parse(schema, JSON.parse(body)));
+  return parsing("A control message", () =>
+    v.parse(schema, JSON.parse(body), { abortEarly: true }),
+  );
 }

@@ -14,6 +14,7 @@ export interface Accepted {
   engine: string;
   window: number;
   /** A camera's. */
+  input?: number;
   publicCipher?: PublicCipher;
 }
 
@@ -36,7 +37,7 @@ function askToProcess(link: Link, { channels = 1, ...order }: JobOrder): Promise
 }
 
 function askToWatch(link: Link, { stream, ...order }: WatchOrder, vault: Vault): Promise<Accepted> {
-  link.send(encodeControl({ ...order, ticket: ticketOf(vault.key(), stream) }));
+  link.send(encodeControl({ ...order, ticket: ticketOf(vault.key(), stream, link.host) }));
   link.send(vault.key().publicKey());
   return answered(link, ({ manifest, shape }) => {
     parsing("The stream's size", () => checkShape(shape));
@@ -73,7 +74,7 @@ async function answered(
   const answer = await link.expect("accepted", "refused");
   if (answer.type === "refused") throw new VeilcastError(answer.code, answer.message);
   try {
-    return { engine: answer.engine, window: answer.window, ...check(answer) };
+    return { engine: answer.engine, window: answer.window, input: answer.input, ...check(answer) };
   } catch (error) {
     link.fail(VeilcastError.from(error, "internal", "The connection failed"));
     throw error;

@@ -16,7 +16,6 @@ const STREAM_BATCHES = { watch: 3, publish: 2 };
 /** One connection, and the job that its two ends have agreed on. */
 export class Connection {
   readonly #link: Link;
-  readonly #host: string;
   readonly #vault: Vault | undefined;
   readonly #accelerator = new Accelerator(() => this.#agreed && this.#announce());
   readonly #emit: (event: SessionEvent) => void;
@@ -36,7 +35,7 @@ export class Connection {
     emit: (event: SessionEvent) => void,
     onFailure: (error: VeilcastError) => void,
   ) {
-    [this.#host, this.#vault, this.#emit] = [new URL(url).hostname, vault, emit];
+    [this.#vault, this.#emit] = [vault, emit];
     this.#link = new Link(
       { url, token },
       (notice) => this.#notice(notice),
@@ -58,6 +57,11 @@ export class Connection {
   get recall(): number | undefined {
     const { role, manifest } = this.#current.terms;
     return role === "job" ? manifest.recall : 0;
+  }
+
+  /** Which of its stream's inputs a publisher feeds. */
+  get input(): number | undefined {
+    return this.#current.input;
   }
 
   /** Throws the connection's failure, if it has had one. */
@@ -151,7 +155,7 @@ export class Connection {
       this.#uploads.get(keyring) ??
       Promise.all(this.#uploads.values()).then(() => {
         this.#uploading = keyring;
-        return keyring.upload(this.#host);
+        return keyring.upload();
       });
     this.#uploads.set(keyring, upload);
     return upload;

@@ -81,10 +81,10 @@ export class Keyring {
   }
 
   /** Makes the pieces that the server lacks, and sends them as they come to spare memory. */
-  async upload(host: string): Promise<void> {
+  async upload(): Promise<void> {
     this.#link.waits.check();
     const [preset, seed, keep] = [this.name, [...this.cipher("boot").seed], this.#lasts];
-    const claim = claimOf(this.#key, preset, host);
+    const claim = claimOf(this.#key, preset, this.#link.host);
     this.#link.send(encodeControl({ type: "seed", preset, seed, claim, keep }));
     const count = this.#preset.keyPieces;
     const first = Math.min(count, (await this.#acknowledged.reach(1)) - 1);

@@ -12,7 +12,7 @@ const PASSING: readonly ErrorCode[] = [
   "stream-paused",
   "idle",
 ];
-const BACKOFF = { minTimeout: 100, maxTimeout: 4000, randomize: true };
+const BACKOFF_MS = { least: 100, most: 4000 };
 /** A job that brings its server down must not do so for ever. */
 const FRUITLESS_LOSSES = 8;
 
@@ -22,6 +22,8 @@ export interface LineOptions {
   greet(connection: Connection): Promise<void>;
   /** Whether that can be done at all. */
   canResume(): boolean;
+  /** Whether an answer is awaited. */
+  hasWork(): boolean;
   reconnectMs: number;
   emit(event: SessionEvent): void;
 }
@@ -36,6 +38,7 @@ export class Line {
   #current: Promise<Connection> | undefined;
   #latest: Connection | undefined;
   #losses = 0;
+  #lastLoss: VeilcastError | undefined;
 
   constructor(options: LineOptions) {
     this.#options = options;
@@ -46,7 +49,7 @@ export class Line {
         return signal.reason;
       },
     );
-    this.#current = this.#connect(true);
+    this.#current = this.#connect();
   }
 
   /** Runs a call, and runs it again if its connection is lost meanwhile. */
@@ -54,7 +57,7 @@ export class Line {
     const result = this.#queue.then(async () => {
       for (;;) {
         this.#ending.signal.throwIfAborted();
-        this.#current ??= this.#connect(false);
+        this.#current ??= this.#connect();
         const connection = await this.#current;
         try {
           return await call(connection);
@@ -79,26 +82,37 @@ export class Line {
     this.#ending.abort(error);
   }
 
-  async #connect(isFirst: boolean): Promise<Connection> {
+  async #connect(): Promise<Connection> {
     const { reconnectMs, emit } = this.#options;
-    let announced = !isFirst;
+    const loss = this.#lastLoss;
+    let [tries, deadline] = [0, performance.now() + reconnectMs];
+    const announce = ({ code, message }: VeilcastError): void =>
+      emit({ type: "retrying", attempt: ++tries, code, message });
+    const shouldRetry = (error: VeilcastError): boolean => {
+      // A server that was never there is more likely a wrong address than a passing fault.
+      if (!loss && tries === 0 && ["unreachable", "busy"].includes(error.code)) return false;
+      if (error.code === "connection-lost") {
+        // It got somewhere, and that may have taken long: keys resume where they broke off.
+        if (!this.#bears(error)) return false;
+        deadline = performance.now() + reconnectMs;
+      } else if (!PASSING.includes(error.code) || performance.now() >= deadline) return false;
+      announce(error);
+      return true;
+    };
     try {
+      if (loss && loss.code !== "idle") announce(loss);
+      // A server that accepts and drops must not make this spin.
+      const pause = BACKOFF_MS.least * Math.min(FRUITLESS_LOSSES, this.#losses - 1);
+      if (pause > 0) await new Promise((resolve) => setTimeout(resolve, pause));
       const connection = await retry(() => this.#attempt(), {
-        ...BACKOFF,
         retries: Number.POSITIVE_INFINITY,
-        maxRetryTime: reconnectMs,
+        minTimeout: BACKOFF_MS.least,
+        maxTimeout: BACKOFF_MS.most,
+        randomize: true,
         signal: this.#ending.signal,
-        shouldRetry({ error, attemptNumber }) {
-          const { code, message } = error as VeilcastError;
-          // A server that was never there is more likely a wrong address than a passing fault.
-          const neverThere = !announced && (code === "unreachable" || code === "busy");
-          if (neverThere || !PASSING.includes(code)) return false;
-          announced = true;
-          emit({ type: "retrying", attempt: attemptNumber + Number(!isFirst), code, message });
-          return true;
-        },
+        shouldRetry: ({ error }) => shouldRetry(error as VeilcastError),
       });
-      if (announced) emit({ type: "reconnected" });
+      if (tries > 0) emit({ type: "reconnected" });
       return connection;
     } catch (error) {
       this.end(VeilcastError.from(error, "internal", "The connection failed"));
@@ -107,7 +121,9 @@ export class Line {
   }
 
   async #attempt(): Promise<Connection> {
+    // Only once the last connection's answers are all in is it known what can be made again.
     await this.#latest?.close();
+    if (this.#lastLoss && !this.#options.canResume()) this.end(this.#lastLoss);
     this.#ending.signal.throwIfAborted();
     let isUp = false;
     const connection = this.#options.dial((error) => isUp && this.#lost(error));
@@ -119,15 +135,18 @@ export class Line {
   }
 
   #lost(error: VeilcastError): void {
-    const { reconnectMs, canResume, emit } = this.#options;
-    const { code, message } = error;
-    const worn = ++this.#losses > FRUITLESS_LOSSES && Number.isFinite(reconnectMs);
-    this.#current = undefined;
-    if (reconnectMs === 0 || worn || !PASSING.includes(code) || !canResume()) this.end(error);
+    [this.#current, this.#lastLoss] = [undefined, error];
+    if (!this.#bears(error)) this.end(error);
     // A connection that had nothing to do comes back when it has.
-    else if (code !== "idle") {
-      emit({ type: "retrying", attempt: 1, code, message });
+    else if (error.code !== "idle" || this.#options.hasWork())
       this.use(async () => {}).catch(() => {});
-    }
+  }
+
+  /** Counts a loss, and says whether to go on after it. */
+  #bears({ code }: VeilcastError): boolean {
+    const { reconnectMs } = this.#options;
+    if (code !== "idle") this.#losses++;
+    const isWorn = this.#losses > FRUITLESS_LOSSES && Number.isFinite(reconnectMs);
+    return reconnectMs > 0 && !isWorn && PASSING.includes(code);
   }
 }

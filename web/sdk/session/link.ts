@@ -6,7 +6,8 @@ import { HEARTBEAT, MAX_MESSAGE_BYTES } from "../protocol/limits.ts";
 import { protocolsFor } from "../protocol/token.ts";
 import { Waits } from "./waits.ts";
 
-const NORMAL_CLOSURE = 1000;
+/** The second says only that the caller did not ask for the close, and so may be back. */
+const CLOSURE = { asked: 1000, failed: 4000 };
 const MESSAGE_TOO_BIG = 1009;
 const NOTICES = ["keys", "taken", "bank", "progress", "waiting"] as const;
 
@@ -28,6 +29,7 @@ interface Expectation {
 
 /** A socket on which every answer is expected, in the order asked. Anything else ends it. */
 export class Link {
+  readonly host: string;
   readonly opened: Promise<void>;
   readonly waits = new Waits();
   readonly #socket: WebSocket;
@@ -40,6 +42,7 @@ export class Link {
     onNotice: (notice: Notice) => void,
     onFailure: (error: VeilcastError) => void,
   ) {
+    this.host = new URL(url).hostname;
     this.#onFailure = onFailure;
     const socket = openSocket(url, protocolsFor(token));
     this.#socket = socket;
@@ -95,13 +98,13 @@ export class Link {
     }) as Promise<Extract<Answer, { type: T }>>;
   }
 
-  /** Closes the socket. The server is never told why, so a reason cannot leak anything. */
+  /** Closes the socket. The server is never told what failed, so a reason cannot leak anything. */
   fail(error: VeilcastError): void {
     if (this.waits.failed) return;
     this.waits.fail(error);
     for (const { reject } of this.#expected.splice(0)) reject(error);
     clearInterval(this.#watch);
-    this.#socket.close(NORMAL_CLOSURE);
+    this.#socket.close(error.code === "closed" ? CLOSURE.asked : CLOSURE.failed);
     this.#onFailure(error);
   }
 

@@ -33,7 +33,8 @@ export class Session implements SessionHost {
       try {
         return await sent;
       } catch (error) {
-        if (!connection.failed) throw error;
+        // Frames can go on without the keys, but not if every new connection asks for room again.
+        if (!connection.failed || (error as VeilcastError).code === "busy") throw error;
       }
     }
   }
@@ -73,10 +74,13 @@ export class Session implements SessionHost {
       greet: async (connection) => {
         await connection.start(backend);
         await connection.configure(this.#order);
+        // Cameras come back in any order, and must each feed the input that they fed before.
+        if (isCamera) this.#order = { ...order, input: connection.input };
         for (const entry of [...this.#ledger.entries])
           this.#await(entry, (await connection.send(entry.batch)).results, line);
       },
       canResume: () => this.#ledger.isWhole,
+      hasWork: () => this.#ledger.entries.some(({ answered }) => !answered),
       reconnectMs,
       emit,
     });

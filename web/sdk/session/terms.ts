@@ -54,7 +54,8 @@ export class Terms {
           : width > job.width ||
             height > job.height ||
             channels > MAX_CHANNELS ||
-            (columns * rows > 1 && columns * width * rows * height * channels > MAX_SAMPLES),
+            ((role === "watch" || columns * rows > 1) &&
+              columns * width * rows * height * channels > MAX_SAMPLES),
     };
     for (const [fault, found] of Object.entries(faults)) if (found) throw unusable(fault);
 

@@ -12,6 +12,8 @@ export interface PublishOptions
     Omit<ClientOptions, "key" | "backend" | "engine" | "onProgress" | "onBank"> {
   /** Which of the pipeline's inputs to feed, from 0. Default: the lowest that is free. */
   input?: number;
+  /** The server, in place of the one that the link names. */
+  server?: string | URL;
 }
 
 /** It holds a public key, and can decrypt nothing. Frames wait while nobody watches. */
@@ -30,7 +32,13 @@ export interface Camera {
 export async function publish(link: string | URL, options: PublishOptions): Promise<Camera> {
   const { server, grant, fingerprint } = readLink(link);
   const who = { grant, fingerprint, publisher: randomCredential() };
-  return publishAs(server, { ...options, key: undefined }, who);
+  // Such a link looks like one to its own origin, and would lead the token elsewhere.
+  const leadsAway = new URL(server).origin !== new URL(link).origin;
+  if (leadsAway && options.token !== undefined && options.server === undefined) {
+    const message = `The link leads on to ${server}. To send the token there, name that server.`;
+    throw new VeilcastError("bad-argument", message);
+  }
+  return publishAs(options.server ?? server, { ...options, key: undefined }, who);
 }
 
 export async function publishAs(

@@ -5,8 +5,8 @@ import { publishAs } from "./camera.ts";
 import { readLink } from "./link.ts";
 import { type WatchOptions, watchAs } from "./viewer.ts";
 
-/** 120 ms at 48 kHz. A reply's c1 has one size, so a shorter chunk would take more bandwidth. */
-export const CHUNK_SAMPLES = 5760;
+/** 110 ms at 48 kHz. A reply's c1 has one size, so a shorter chunk would take more bandwidth. */
+export const CHUNK_SAMPLES = 5280;
 /** A sum of whole samples would need more bits than the wire prime has, so bytes travel apart. */
 const SHAPE = { width: CHUNK_SAMPLES, height: 2, channels: 1 };
 const BYTE = [-128, 128] as const;

@@ -40,12 +40,12 @@ export function linkTo(server: string | URL, stream: string, key: SecretKey): st
     throw new VeilcastError("bad-argument", "A stream's owner needs a SecretKey.");
   if (typeof stream !== "string" || !/^\P{Cc}{1,100}$/u.test(stream))
     throw new VeilcastError("bad-argument", "A stream's name has 1 to 100 printable characters.");
-  const stored = key.toBytes();
+  const [page, stored] = [pageOf(server), key.toBytes()];
   const own = Key.restore(new Preset("video"), stored);
-  const camera = `${grantOf(ticketOf(own, stream))}.${fingerprintOf(own.publicKey())}`;
+  const camera = `${grantOf(ticketOf(own, stream, new URL(page).hostname))}.${fingerprintOf(own.publicKey())}`;
   stored.fill(0);
   own.free();
-  return `${pageOf(server)}#${new URLSearchParams({ camera, stream })}`;
+  return `${page}#${new URLSearchParams({ camera, stream })}`;
 }
 
 function pageOf(server: string | URL): string {

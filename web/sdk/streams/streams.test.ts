@@ -115,6 +115,19 @@ test("a mosaic puts each camera in its place, holds a late one, and leaves the r
   expect(await next(last.send(a))).toMatchObject(joined(c, a));
 });
 
+test("a camera keeps its place when the viewer comes back", async () => {
+  const gone = await viewerOf("mosaic");
+  const [first, second] = [await cameraOn(gone.link), await cameraOn(gone.link)];
+  await first.close();
+  await gone.close();
+  const viewer = await viewerOf("mosaic");
+  const [{ value }] = await Promise.all([viewer.frames().next(), second.send(noise)]);
+  expect([...value.data.subarray(0, 80)]).toEqual([
+    ...Array(40).fill(0),
+    ...noise.data.subarray(0, 40),
+  ]);
+});
+
 test("panels can mix channels", async () => {
   const viewer = await viewerOf("pair");
   const colour = picture("noise", 40, 30, 3);
@@ -136,6 +149,12 @@ test("a server that offers a public key of its own is caught before any frame", 
     code: "wrong-key",
   });
   expect(relay.sent.map((message) => message[5])).toEqual([1]);
+  // A camera that failed has not ended the stream.
+  const [{ value }] = await Promise.all([
+    viewer.frames().next(),
+    cameraOn(viewer.link).then((camera) => camera.send(scene)),
+  ]);
+  expect(value.data).toEqual(scene.data);
   expect(readLink(viewer.link).fingerprint).toBe((await key.publicKey()).fingerprint);
 });
 
@@ -199,6 +218,8 @@ test("what cannot work is refused at once, and every wait can be aborted", async
   });
   const viewer = await viewerOf("blur");
   await expect(publish(viewer.link.slice(0, 70), size)).rejects.toThrow(/not a whole link/);
+  const away = through(await startRelay(url), viewer.link);
+  await expect(publish(away, { ...size, token: "x".repeat(16) })).rejects.toThrow(/leads on to/);
   const signal = () => ({ signal: AbortSignal.timeout(20) });
   const timeout = { name: "TimeoutError" };
   await expect(viewer.frames(signal()).next()).rejects.toMatchObject(timeout);
