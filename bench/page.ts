@@ -22,6 +22,8 @@ interface Findings {
   frames: number;
   /** Of the page's main thread, from when it starts to connect. */
   longestTaskMs: number;
+  /** The same, less the time that the system gave to other threads. */
+  longestCpuMs: number;
 }
 
 interface TraceEvent {
@@ -30,6 +32,7 @@ interface TraceEvent {
   tid: number;
   ts: number;
   dur?: number;
+  tdur?: number;
 }
 
 /** The built page in Chromium with an empty cache, beside a server that has just started. */
@@ -47,6 +50,7 @@ export async function page(): Promise<void> {
       "First frame, ms",
       "Frames",
       "Longest task, ms",
+      "Most CPU in a task, ms",
     ],
     found.map((findings, at) => [VISITS[at].name, ...Object.values(findings)]),
   );
@@ -74,7 +78,7 @@ async function visit(
     if (vga) await tab.selectOption("#size", "640x480");
     await tab.waitForTimeout(1000 * seconds);
     const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
-    return { ...(await tab.evaluate(readFrames)), longestTaskMs: longestTask(traceEvents) };
+    return { ...(await tab.evaluate(readFrames)), ...longestTasks(traceEvents) };
   } finally {
     await tab.close();
     await server.stop();
@@ -96,7 +100,7 @@ function noteMoments(): void {
   observer.observe(document, { subtree: true, attributeFilter: ["data-frames"] });
 }
 
-function readFrames(): Omit<Findings, "longestTaskMs"> {
+function readFrames(): Pick<Findings, "firstFrameMs" | "frames"> {
   return {
     firstFrameMs: performance.getEntriesByName("first frame")[0].startTime,
     frames: Number(document.getElementById("result")?.dataset.frames),
@@ -104,12 +108,14 @@ function readFrames(): Omit<Findings, "longestTaskMs"> {
 }
 
 /** From a trace, since the page's own observer hears of no task under 50 ms. */
-function longestTask(events: TraceEvent[]): number {
+function longestTasks(events: TraceEvent[]): Pick<Findings, "longestTaskMs" | "longestCpuMs"> {
   const start = events.find(({ name }) => name === "connecting");
   const tasks = events.filter(
     ({ name, pid, tid, ts }) =>
       name.endsWith("RunTask") && pid === start?.pid && tid === start.tid && ts > start.ts,
   );
   if (tasks.length === 0) throw new Error("The trace holds no task of the page's thread.");
-  return tasks.reduce((longest, { dur = 0 }) => Math.max(longest, dur), 0) / 1000;
+  const most = (clock: "dur" | "tdur"): number =>
+    tasks.reduce((longest, task) => Math.max(longest, task[clock] ?? 0), 0) / 1000;
+  return { longestTaskMs: most("dur"), longestCpuMs: most("tdur") };
 }

@@ -84,7 +84,7 @@ test("client-aided steps wait for consent, and numbers are listed", async ({ app
   await app.chooseFile(await pngFile(still.source, image));
 
   await test.step("floor runs once it is allowed", async () => {
-    await expect(notice).toContainText('"floor" has steps that the client takes');
+    await expect(notice).toContainText("“floor” has steps that the client takes");
     await notice.getByRole("button", { name: "Allow client-aided steps" }).click();
     const { result } = await app.result({ pipeline: "floor", ...still });
     const floored = { data: image.data.map((level) => Math.max(100, level)) };

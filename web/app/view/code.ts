@@ -1,7 +1,7 @@
 import { byId } from "./dom.ts";
 
 /** A comment, a string, a number or a call. */
-const TOKEN = /(?<comment>\/\/.*)|(?<literal>"[^"\n]*"?|\b\d[\d.]*)|(?<call>\b\w+(?=\())/g;
+const TOKEN = /(?<comment>\/\/.*)|(?<literal>"[^"\n]*"?|\b\d[\d.]*)|(?<call>\.?\b\w+(?=\())/g;
 
 /** Shows a pipeline's definition. It is coloured with spans, and never parsed as markup. */
 export function showCode(source = "// This server does not show the pipeline's source."): void {
@@ -10,7 +10,9 @@ export function showCode(source = "// This server does not show the pipeline's s
   for (const { 0: token, index, groups = {} } of source.matchAll(TOKEN)) {
     const className = Object.keys(groups).find((kind) => groups[kind]);
     const span = Object.assign(document.createElement("span"), { className, textContent: token });
+    // A long chain wraps between its calls.
     parts.push(source.slice(end, index), span);
+    if (token.startsWith(".")) parts.splice(-1, 0, document.createElement("wbr"));
     end = index + token.length;
   }
   byId("pipeline-source").replaceChildren(...parts, source.slice(end));

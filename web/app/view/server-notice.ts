@@ -36,7 +36,7 @@ function refusal(code: string, message: string, controls: SettingsControls): Not
   if (code === "needs-client-aid") {
     return {
       title: "This pipeline needs your consent.",
-      message: `${message} ${AID_EXPLAINED}`,
+      message: `“${controls.settings.pipeline}” has steps that the client takes. ${AID_EXPLAINED}`,
       actions: { "Allow client-aided steps": change({ clientAided: true }) },
     };
   }
