@@ -29,19 +29,16 @@ function storedIn(page) {
 test("a remembered key sends no evaluation keys on a second visit", async ({ app, page }) => {
   await app.open({}, "#watch");
   await setSwitch(page, true);
-  const pieces = [];
-  for (const visit of [0, 1]) {
-    const traffic = new Traffic(page);
-    await app.open({ pipeline: "edges", lane: "boot", visit });
-    if (visit === 1) {
-      const { sent, result } = await app.result({ pipeline: "edges", lane: "boot" });
-      expect(errorOf(result, "edges", sent)).toBeLessThanOrEqual(1);
-    }
-    await expect(page.locator("#key-bytes")).toHaveText(visit === 0 ? /MB$/ : "already there");
-    pieces.push(traffic.from("client", "key piece").length);
-  }
-  expect(pieces[0]).toBeGreaterThan(0);
-  expect(pieces[1]).toBe(0);
+  await app.open({ pipeline: "edges", lane: "boot" });
+  await expect(page.locator("#key-bytes")).toHaveText(/MB$/);
+
+  const traffic = new Traffic(page);
+  await page.reload();
+  const { sent, result } = await app.result({ pipeline: "edges", lane: "boot" });
+  expect(errorOf(result, "edges", sent)).toBeLessThanOrEqual(1);
+  await expect(page.locator("#key-bytes")).toHaveText("already there");
+  expect(traffic.controls("client", "seed")).toHaveLength(1);
+  expect(traffic.from("client", "key piece")).toEqual([]);
 });
 
 test("a key is stored only when asked, and nothing replaces it unasked", async ({

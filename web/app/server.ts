@@ -11,12 +11,8 @@ export class Server {
   readonly isApart = address.server.origin !== location.origin;
   readonly complaint = address.complaint;
   #token: string | undefined;
-  #isForbidden = false;
 
   constructor() {
-    addEventListener("securitypolicyviolation", ({ effectiveDirective }) => {
-      this.#isForbidden ||= effectiveDirective === "connect-src";
-    });
     this.#token = withStorage((storage) => storage.getItem(this.#tokenName)) ?? undefined;
   }
 
@@ -27,8 +23,7 @@ export class Server {
   /** Why a server that is running may be out of this page's reach. */
   get advice(): string {
     if (!this.isApart) return "";
-    if (this.#isForbidden) return `This copy of the page may talk only to ${location.host}.`;
-    return `If it is running, start it with --allow-origin ${location.origin}.`;
+    return `If it is running, it needs a token or --allow-origin ${location.origin}. A page that another Veilcast server offers cannot reach it at all.`;
   }
 
   /** Keeps a token for this server alone, through reloads of this tab. */

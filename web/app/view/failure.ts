@@ -15,7 +15,8 @@ export function failureNotice(title: string, error: unknown, retry: () => void):
     return { code, title, message, form: tokenForm(retry) };
   }
   const advice = code === "unreachable" ? server.advice : "";
-  return { code, title, message: `${messageOf(error)} ${advice}`, actions: { Reconnect: retry } };
+  const message = `${messageOf(error).replace(/\.?$/, ".")} ${advice}`;
+  return { code, title, message, actions: { Reconnect: retry } };
 }
 
 /** Says, once, that the SDK is trying to get a lost connection back; or takes that away. */
