@@ -131,7 +131,8 @@ export class Caller {
 }
 
 /** ws refuses a message that is too long, or badly framed, before the conversation sees it. */
-function clientsFault({ code, message }: NodeJS.ErrnoException): VeilcastError | undefined {
-  if (!code?.startsWith("WS_ERR_")) return undefined;
+function clientsFault(error: unknown): VeilcastError | undefined {
+  const { code = "", message } = Object(error) as NodeJS.ErrnoException;
+  if (!String(code).startsWith("WS_ERR_")) return undefined;
   return new VeilcastError(code.endsWith("_LENGTH") ? "too-large" : "bad-message", message);
 }

@@ -94,7 +94,9 @@ export class PublicKey {
 
   /** Encrypts 8-bit samples at 3.5 bytes each. */
   async encrypt(pixels: Uint8Array | Uint8ClampedArray): Promise<Uint8Array> {
-    return this.#cipher.seal(checked(pixels, MAX_SEALED_SAMPLES / 4));
+    const sealed = this.#cipher.seal(checked(pixels, MAX_SEALED_SAMPLES / 4));
+    this.#cipher.forget();
+    return sealed;
   }
 }
 

@@ -69,13 +69,15 @@ export class Shelf {
   async #makeRoom(name: string, pieces: number): Promise<void> {
     await mkdir(join(this.#folder, name), { recursive: true, mode: 0o700 });
     const others = (await readdir(this.#folder)).filter((set) => SET.test(set) && set !== name);
-    const sets = await Promise.all(
+    const found = await Promise.allSettled(
       others.map(async (set) => {
         const folder = join(this.#folder, set);
         const [files, { mtimeMs }] = await Promise.all([readdir(folder), stat(folder)]);
         return { set, mtimeMs, bytes: bytesOf(set, files.length) };
       }),
     );
+    // Another server on the same folder may have removed one meanwhile.
+    const sets = found.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
     let excess = sets.reduce((sum, { bytes }) => sum + bytes, bytesOf(name, pieces) - this.#size);
     for (const { set, bytes } of sets.sort((a, b) => a.mtimeMs - b.mtimeMs)) {
       if (excess <= 0 || this.#isInUse(set)) continue;

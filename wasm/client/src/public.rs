@@ -48,6 +48,12 @@ impl PublicCipher {
         Ok(on_either!(&mut self.words, inner => inner.seal(samples, &seed[0]))?)
     }
 
+    /// Wipes all that could open the ciphertexts so far, in case this device is stolen.
+    pub fn forget(&mut self) {
+        let (seed, _wiper) = (fresh::<1>(), StackWiper);
+        on_either!(&mut self.words, inner => inner.forget(&seed[0]));
+    }
+
     /// As `Cipher.position`. The public seed is that of the key's `a`.
     pub fn position(&mut self) -> Vec<u8> {
         position(self.series())

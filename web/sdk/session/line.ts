@@ -89,13 +89,14 @@ export class Line {
     const announce = ({ code, message }: VeilcastError): void =>
       emit({ type: "retrying", attempt: ++tries, code, message });
     const shouldRetry = (error: VeilcastError): boolean => {
-      // A server that was never there is more likely a wrong address than a passing fault.
-      if (!loss && tries === 0 && ["unreachable", "busy"].includes(error.code)) return false;
-      if (error.code === "connection-lost") {
+      if (error.code === "unreachable" || error.code === "busy") {
+        // A server that was never there is more likely a wrong address than a passing fault.
+        if ((!loss && tries === 0) || performance.now() >= deadline) return false;
+      } else {
         // It got somewhere, and that may have taken long: keys resume where they broke off.
         if (!this.#bears(error)) return false;
         deadline = performance.now() + reconnectMs;
-      } else if (!PASSING.includes(error.code) || performance.now() >= deadline) return false;
+      }
       announce(error);
       return true;
     };

@@ -82,6 +82,7 @@ export class Transport {
     stats.bytesUp += opening.length;
     const uploads = tiles.flatMap((tile) => feeds.map((feed) => ({ feed, tile })));
     await this.#uploadFrames(codec, route, stats, uploads);
+    if (role === "publish") route.publicCipher?.forget();
     for (const { aid, samples, replies } of requests) {
       const operands = await Promise.all(replies.splice(0));
       await this.#upload(route, stats, () =>

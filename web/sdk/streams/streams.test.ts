@@ -1,6 +1,6 @@
 import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import WebSocket from "ws";
-import { Cipher, Key } from "#wasm";
+import instantiate, { Cipher, Key } from "#wasm";
 import { picture } from "../../../bench/pictures.ts";
 import { applyBuiltIn, worstError } from "../../../bench/plain-filters.ts";
 import { startEngine } from "../../../server/engines/index.ts";
@@ -194,6 +194,22 @@ test("a stolen camera holds no secret, hears no result, and cannot watch", async
   await camera.close();
   // It had none to wipe.
   for (const spy of secrets) expect(spy).not.toHaveBeenCalled();
+});
+
+test("a camera keeps nothing that would open a frame that it has sent", async () => {
+  const [seeds, draw] = [[], crypto.getRandomValues.bind(crypto)];
+  const viewer = await viewerOf("identity");
+  vi.spyOn(crypto, "getRandomValues").mockImplementation((bytes) => {
+    if (draw(bytes).length === 32) seeds.push(Buffer.from(bytes));
+    return bytes;
+  });
+  onTestFinished(() => vi.restoreAllMocks());
+  const camera = await cameraOn(viewer.link);
+  const { memory } = await instantiate();
+  const held = () => seeds.map((seed) => Buffer.from(memory.buffer).includes(seed));
+  expect(held()).toEqual([true]);
+  await Promise.all([viewer.frames().next(), camera.send(scene)]);
+  expect(held()).toEqual([false, true]);
 });
 
 test("a stream's name is no way in, to watch or to publish", async () => {

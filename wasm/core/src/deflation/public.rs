@@ -51,6 +51,12 @@ impl<W: Word> PublicEncryptor<W> {
         &mut self.series
     }
 
+    /// Wipes all that could open the ciphertexts so far, and goes on under a fresh `error_seed`.
+    pub fn forget(&mut self, error_seed: &Seed) {
+        self.series.replace_error_seed(error_seed);
+        self.scratch.fill(W::default());
+    }
+
     /// Encrypts 1 to N samples, each at its turn in `table`, and keeps these top bits of `c0` and
     /// of `c1`. Under a wide wire prime it keeps whole residues instead.
     pub fn encrypt(

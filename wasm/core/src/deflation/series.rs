@@ -54,6 +54,10 @@ impl Series {
         self.skip(1)
     }
 
+    pub(super) fn replace_error_seed(&mut self, error_seed: &Seed) {
+        self.error_seed = SecretSeed::new(error_seed);
+    }
+
     /// Spends the next `count` counters.
     pub fn skip(&mut self, count: u64) -> Result<()> {
         self.counter = self.counter.checked_add(count).ok_or(Error::Range("the counter"))?;
