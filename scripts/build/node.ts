@@ -4,6 +4,7 @@ import { glob } from "tinyglobby";
 import manifest from "../../package.json" with { type: "json" };
 import { ROOT } from "../root.ts";
 import { run } from "../run.ts";
+import { BROWSER_FOLDER, bundleForBrowsers } from "./browser.ts";
 import { TEST_FILES } from "./fingerprint.ts";
 import type { BuildStep } from "./step.ts";
 
@@ -18,17 +19,19 @@ export const nodeStep: BuildStep = {
   inputs: [
     ...SOURCES,
     "!rtl/**/*.{sv,vlt}",
-    "dist/wasm/*.d.ts",
+    "dist/wasm",
+    "dist/rtl-wasm",
     "tsconfig.json",
     "package.json",
     "package-lock.json",
   ],
-  outputs: SOURCES.map((folder) => `dist/${folder}`),
+  outputs: [...SOURCES.map((folder) => `dist/${folder}`), BROWSER_FOLDER],
   async run() {
     for (const file of await glob("{server,bench}/**/*.py", { cwd: ROOT, ignore: TEST_FILES })) {
       await cp(join(ROOT, file), join(ROOT, "dist", file));
     }
     await run("tsc", ["--project", "tsconfig.json"]);
     await chmod(COMMAND, 0o755);
+    await bundleForBrowsers();
   },
 };

@@ -6,6 +6,7 @@ export const pageStep: BuildStep = {
   inputs: [
     "web/app",
     "dist/web/sdk",
+    "dist/browser/worker.js",
     "dist/wasm",
     "dist/rtl/driver",
     "dist/rtl-wasm",

@@ -1,5 +1,6 @@
 import { wasmSource } from "#platform";
 import instantiate from "#wasm";
+import { VeilcastError } from "./errors.ts";
 
 let loading: Promise<unknown> | undefined;
 
@@ -7,7 +8,7 @@ let loading: Promise<unknown> | undefined;
 export async function loadWasm(): Promise<void> {
   loading ??= instantiate({ module_or_path: wasmSource("#wasm") }).catch((error: unknown) => {
     loading = undefined;
-    throw error;
+    throw VeilcastError.from(error, "internal", "The Wasm module did not load");
   });
   await loading;
 }

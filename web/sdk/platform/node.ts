@@ -1,18 +1,17 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
 import NodeWebSocket from "ws";
+import { FILES } from "#files";
 import type { WebGpu } from "../gpu/device.ts";
 import { MAX_MESSAGE_BYTES } from "../protocol/limits.ts";
 import type { SessionHost } from "../session/host.ts";
 
-export function wasmSource(module: "#wasm" | "#wasm-gpu"): Promise<BufferSource> | undefined {
-  const glue = createRequire(import.meta.url).resolve(module);
-  return readFile(glue.replace(/\.js$/, "_bg.wasm"));
+export function wasmSource(module: "#wasm" | "#wasm-gpu"): Promise<BufferSource> {
+  return readFile(FILES[module]);
 }
 
 export async function compileRtl(): Promise<WebAssembly.Module> {
-  return WebAssembly.compile(await readFile(createRequire(import.meta.url).resolve("#wasm-rtl")));
+  return WebAssembly.compile(await readFile(FILES.rtl));
 }
 
 /** What Linux shows of a GPU: most drivers', NVIDIA's own, and WSL's. */
@@ -25,10 +24,11 @@ export function mayHaveGpu(): boolean {
 
 /** Dawn, from the optional `webgpu` package. */
 export async function webGpu(): Promise<WebGpu> {
-  // By a variable, so that the project compiles without the package.
+  // By a variable, and hidden from bundlers, so that projects build without the package.
   const name = "webgpu";
-  const { create, globals } = await import(name).catch((cause) => {
-    throw new Error("the optional `webgpu` package did not load", { cause });
+  const loading = import(/* webpackIgnore: true */ /* @vite-ignore */ name);
+  const { create, globals } = await loading.catch((cause) => {
+    throw new Error("Dawn did not load; add it with `npm install webgpu`", { cause });
   });
   // wgpu tells errors apart by these classes.
   const { GPUValidationError, GPUOutOfMemoryError, GPUInternalError } = globals;
