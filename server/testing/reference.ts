@@ -60,13 +60,20 @@ export const coefficientOf = (sample, n = N) =>
 /** The product with a ternary secret modulo X^N + 1, exact while it stays below 2^53. */
 export function timesSecret(polynomial, secret) {
   const N = secret.length;
-  const [dense, product] = [Float64Array.from(polynomial, Number), new Float64Array(N)];
-  secret.forEach((sign, shift) => {
-    if (sign === 0) return;
-    for (let at = 0; at < N - shift; at++) product[at + shift] += sign * dense[at];
-    for (let at = N - shift; at < N; at++) product[at + shift - N] -= sign * dense[at];
-  });
+  // The polynomial's negative and then itself, so that a shift is a window on the two.
+  const [both, product] = [new Float64Array(2 * N), new Float64Array(N)];
+  for (let at = 0; at < N; at++) {
+    both[N + at] = Number(polynomial[at]);
+    both[at] = -both[N + at];
+  }
+  for (let shift = 0; shift < N; shift++) {
+    if (secret[shift] !== 0) addTimes(product, both.subarray(N - shift), secret[shift]);
+  }
   return product;
+}
+
+function addTimes(sum, term, factor) {
+  for (let at = 0, end = sum.length; at < end; at++) sum[at] += factor * term[at];
 }
 
 export function unpack(bytes, bits, count) {

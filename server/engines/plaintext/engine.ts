@@ -3,6 +3,7 @@ import type { Operation } from "../../planner/program.ts";
 import { aligned, bytesOf, type Scheme } from "../../scheme.ts";
 import type { Engine, Outcome, Task } from "../engine.ts";
 import { Embedding } from "./embedding.ts";
+import { Spare } from "./spare.ts";
 
 /** Complex values, interleaved. A constant's repeat to fill the slots. */
 type Slots = Float64Array;
@@ -17,11 +18,13 @@ export class PlaintextEngine implements Engine {
   readonly #scheme: Scheme;
   readonly #secret: ArrayLike<number>;
   readonly #embedding: Embedding;
+  readonly #spare: Spare;
 
   constructor(scheme: Scheme, sparseSecret: ArrayLike<number>) {
     this.#scheme = scheme;
     this.#secret = sparseSecret;
     this.#embedding = new Embedding(scheme.degree);
+    this.#spare = new Spare(scheme.degree);
   }
 
   async run({ program, inputs, signal, onProgress }: Task): Promise<Outcome> {
@@ -41,10 +44,13 @@ export class PlaintextEngine implements Engine {
           throw new Error(`Operation ${index} cannot read register ${register}.`);
         return value;
       });
-      if (operation.op === "store") outputs.push(bytesOf(args[0]));
+      if (operation.op === "store") outputs.push(bytesOf(args[0].slice()));
       else if (operation.op === "export") outputs.push(this.#export(args[0]));
       else registers.set(index, this.#compute(operation, args, inputs));
-      for (const register of operation.frees) registers.delete(register);
+      for (const register of operation.frees) {
+        this.#spare.giveBack(registers.get(register));
+        registers.delete(register);
+      }
     }
     onProgress?.(1);
     return { outputs, ms: performance.now() - start };
@@ -66,18 +72,18 @@ export class PlaintextEngine implements Engine {
         return operation.values;
       case "dot":
       case "multiply":
-        return dot(args);
+        return dot(this.#spare.take(), args);
       case "add":
       case "addPlain":
-        return addScaled(a.slice(), b, 1);
+        return addScaled(this.#spare.take(), a, b, 1);
       case "subtract":
-        return addScaled(a.slice(), b, -1);
+        return addScaled(this.#spare.take(), a, b, -1);
       case "switch":
         return this.#permute(a, operation.key);
       case "rescale":
-        return addScaled(new Float64Array(a.length), a, 1 / this.#scheme.chain[operation.limbs]);
+        return scale(this.#spare.take(), a, 1 / this.#scheme.chain[operation.limbs]);
       default:
-        return a;
+        return scale(this.#spare.take(), a, 1);
     }
   }
 
@@ -100,12 +106,13 @@ export class PlaintextEngine implements Engine {
   #permute(slots: Slots, key: number): Slots {
     const { conjugate, rotations } = this.#scheme.keys;
     if (key === conjugate) {
-      const mirror = slots.slice();
+      const mirror = this.#spare.take();
+      mirror.set(slots);
       for (let at = 1; at < mirror.length; at += 2) mirror[at] *= -1;
       return mirror;
     }
     const step = [...rotations].find(([, number]) => number === key)?.[0] ?? 0;
-    const rotated = new Float64Array(slots.length);
+    const rotated = this.#spare.take();
     rotated.set(slots.subarray(2 * step));
     rotated.set(slots.subarray(0, 2 * step), slots.length - 2 * step);
     return rotated;
@@ -124,23 +131,35 @@ export class PlaintextEngine implements Engine {
   }
 }
 
-function dot(pairs: Slots[]): Slots {
-  const sum = new Float64Array(pairs[0].length);
-  for (let at = 0; at < pairs.length; at += 2) addProduct(sum, pairs[at], pairs[at + 1]);
+function dot(sum: Slots, pairs: Slots[]): Slots {
+  sum.fill(0);
+  for (let at = 0; at < pairs.length; at += 2) {
+    const [a, b] = [pairs[at], pairs[at + 1]];
+    if (b.length === 2 && b[1] === 0) addScaled(sum, sum, a, b[0]);
+    else addProduct(sum, a, b);
+  }
   return sum;
 }
 
 function addProduct(sum: Slots, a: Slots, b: Slots): void {
   const wrap = b.length - 1;
-  for (let at = 0; at < sum.length; at += 2) {
+  for (let at = 0, end = sum.length; at < end; at += 2) {
     const re = b[at & wrap];
     const im = b[(at + 1) & wrap];
-    sum[at] += a[at] * re - a[at + 1] * im;
-    sum[at + 1] += a[at] * im + a[at + 1] * re;
+    const x = a[at];
+    const y = a[at + 1];
+    sum[at] += x * re - y * im;
+    sum[at + 1] += x * im + y * re;
   }
 }
 
-function addScaled(sum: Slots, term: Slots, factor: number): Slots {
-  for (let at = 0; at < sum.length; at++) sum[at] += factor * term[at & (term.length - 1)];
+function addScaled(sum: Slots, first: Slots, term: Slots, factor: number): Slots {
+  const wrap = term.length - 1;
+  for (let at = 0, end = sum.length; at < end; at++) sum[at] = first[at] + factor * term[at & wrap];
   return sum;
+}
+
+function scale(product: Slots, slots: Slots, factor: number): Slots {
+  for (let at = 0, end = product.length; at < end; at++) product[at] = factor * slots[at];
+  return product;
 }
