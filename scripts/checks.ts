@@ -1,6 +1,7 @@
 import { lintArguments } from "../rtl/sim/verilate.ts";
 import { openfhePython } from "../server/toolchain/python.ts";
-import { type Environment, run } from "./run.ts";
+import { chromiumLaunchOptions } from "./chromium.ts";
+import { type Environment, run, runWhenIdle } from "./run.ts";
 import { lavapipeEnvironment } from "./tools/lavapipe.ts";
 import { pathWith } from "./tools/path.ts";
 import { pythonToolsFolder } from "./tools/python.ts";
@@ -10,6 +11,10 @@ import { verilatorEnvironment } from "./tools/verilator.ts";
 export interface Check {
   /** Whether the check reads dist/. */
   needsBuild?: true;
+  /** Whether it has no time limits, and so can run on whatever the other checks leave idle. */
+  patient?: true;
+  /** Whether it runs only when it is named. */
+  onRequest?: true;
   /** Installs the check's tools, and gives the environment that finds them. */
   setUp?(): Promise<Environment>;
   /** Each is a program and its arguments, parted by spaces. */
@@ -30,6 +35,16 @@ const FIRMWARE =
   "--package veilcast-edge --features firmware --profile firmware --locked --quiet " +
   "--target thumbv6m-none-eabi -Zbuild-std=core --target-dir target/edge";
 
+const CORE_CRATES = "--package veilcast-core --package veilcast-variants --locked --quiet";
+/** In the profile that the build has already compiled wgpu for. */
+const ENGINE_CRATES =
+  "--package veilcast-kernels --package veilcast-engine --profile engine --locked --quiet";
+
+async function browserAndOpenfhe(): Promise<Environment> {
+  await chromiumLaunchOptions();
+  return openfhe();
+}
+
 async function rustWithGpu(): Promise<Environment> {
   return { ...(await rustEnvironment()), ...(await lavapipeEnvironment()) };
 }
@@ -39,18 +54,23 @@ export const CHECKS: Record<string, Check> = {
   biome: { commands: ["biome check --error-on-warnings"] },
   rustfmt: { setUp: rustEnvironment, commands: ["cargo fmt --all --check"] },
   clippy: {
+    patient: true,
     setUp: rustEnvironment,
+    // Each crate for its own targets, in the build's profiles, whose macros are already compiled.
     commands: [
-      "cargo clippy --workspace --locked --quiet --all-targets -- -D warnings",
-      "cargo clippy --workspace --exclude veilcast-engine --locked --quiet --target wasm32-unknown-unknown -- -D warnings",
+      `cargo clippy ${ENGINE_CRATES} --all-targets -- -D warnings`,
+      `cargo clippy ${CORE_CRATES} --all-targets -- -D warnings`,
+      "cargo clippy --workspace --exclude veilcast-engine --release --locked --quiet --target wasm32-unknown-unknown -- -D warnings",
     ],
   },
   edge: {
+    patient: true,
     setUp: firmwareEnvironment,
     commands: [`cargo clippy ${FIRMWARE} -- -D warnings`, `cargo build ${FIRMWARE}`],
   },
   ruff: { setUp: pythonTools, commands: ["ruff check", "ruff format --check"] },
   verilator: {
+    patient: true,
     setUp: verilatorEnvironment,
     commands: lintArguments().map((args) => `verilator ${args.join(" ")}`),
   },
@@ -62,14 +82,20 @@ export const CHECKS: Record<string, Check> = {
       "tsc --noEmit --project web/app/tsconfig.json",
     ],
   },
+  package: {
+    needsBuild: true,
+    patient: true,
+    setUp: async () => ({ npm_config_ignore_scripts: "true" }),
+    commands: [
+      "publint --strict",
+      "attw --pack --profile esm-only --entrypoints . core server --no-summary",
+    ],
+  },
   mypy: { setUp: pythonTools, commands: ["mypy"] },
   cargo: {
+    patient: true,
     setUp: rustWithGpu,
-    commands: [
-      "cargo test --package veilcast-core --package veilcast-variants --locked --quiet",
-      // In the profile that the build has already compiled wgpu for.
-      "cargo test --package veilcast-kernels --package veilcast-engine --profile engine --locked --quiet",
-    ],
+    commands: [`cargo test ${CORE_CRATES}`, `cargo test ${ENGINE_CRATES}`],
   },
   quick: {
     needsBuild: true,
@@ -84,14 +110,19 @@ export const CHECKS: Record<string, Check> = {
     // Each file starts a worker that takes gigabytes.
     commands: ["vitest run --project openfhe --maxWorkers=2"],
   },
-  playwright: { needsBuild: true, setUp: openfhe, commands: ["playwright test"] },
+  playwright: {
+    needsBuild: true,
+    setUp: browserAndOpenfhe,
+    commands: ["playwright test --grep-invert @slow"],
+  },
+  install: { onRequest: true, commands: ["playwright test --grep @slow"] },
 };
 
 /** Runs a check's commands in turn, and throws at the first that fails. */
-export async function runCheck(check: Check): Promise<void> {
+export async function runCheck(check: Check, whenIdle: boolean): Promise<void> {
   const env = await check.setUp?.();
   for (const command of check.commands) {
     const [program, ...args] = command.split(" ");
-    await run(program, args, env);
+    await (whenIdle ? runWhenIdle : run)(program, args, env);
   }
 }

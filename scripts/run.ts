@@ -14,6 +14,18 @@ export async function run(
   await execa(program, args, { cwd: ROOT, env, stdio: "inherit" });
 }
 
+/** `run` at the lowest priority. Its output comes at the end, so as not to mix with another's. */
+export async function runWhenIdle(
+  program: string,
+  args: readonly string[],
+  env: Environment = {},
+): Promise<void> {
+  const options = { cwd: ROOT, env, stdin: "ignore", all: true, reject: false } as const;
+  const result = await execa("nice", ["-n", "19", program, ...args], options);
+  if (result.all) console.log(result.all);
+  if (result.failed) throw result;
+}
+
 const INTERRUPT_GRACE_MS = 2000;
 
 /** Makes a program the rest of this command: it gets our signals, and we take its exit code. */
