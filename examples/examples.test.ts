@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { createJiti } from "jiti";
@@ -20,8 +21,8 @@ const blocks = (language) =>
     tag === language ? text : [],
   );
 
-const files = readdirSync(at(".")).filter((name) => !name.endsWith(".test.ts"));
-const modules = files.filter((name) => name !== "client.ts").map(at);
+const files = readdirSync(at("pipelines")).map((name) => `pipelines/${name}`);
+const modules = files.map(at);
 const pipelines = (await Promise.all(modules.map(loadPipelines))).flat();
 
 // A pipeline keeps its definition to itself, so the files are loaded again to catch them.
@@ -67,9 +68,7 @@ describe("the examples", () => {
   });
 
   test("the client prints what the guide says", async () => {
-    const source = readFileSync(at("client.ts"), "utf8");
-    const args = ["--input-type=module", "-", url];
-    const { stdout } = await execa(process.execPath, args, { cwd: at("."), input: source });
+    const { stdout } = await execa(process.execPath, [at("node/client.js"), url]);
     const promised = guide.match(/that prints `([\d ]+)`/)[1].split(" ");
     expect(stdout.split(" ").map(Number)).toEqual(
       promised.map((level) => expect.closeTo(Number(level), -0.5)),
@@ -78,22 +77,28 @@ describe("the examples", () => {
 });
 
 describe("the guide", () => {
-  test("shows every example as it is, and no other code", () => {
-    const listings = files.map((name) => `// ${name}\n${readFileSync(at(name), "utf8")}`);
-    expect(blocks("ts").sort()).toEqual(listings.sort());
+  test("shows every pipeline and the client as they are, and no other code", () => {
+    const listings = [...files, "node/client.js"].map(
+      (path) => `// ${basename(path)}\n${readFileSync(at(path), "utf8")}`,
+    );
+    expect([...blocks("ts"), ...blocks("js")].sort()).toEqual(listings.sort());
   });
 
   test("names each pipeline with the file that exports it", async () => {
     const uses = [...guide.matchAll(/veilcast (?:run|explain) (\w+) .*--pipelines (\S+)/g)];
     expect(uses.length).toBeGreaterThan(0);
     for (const [, name, file] of uses) {
-      expect(await loadPipelines(at(file))).toContainEqual(expect.objectContaining({ name }));
+      expect(await loadPipelines(at(`pipelines/${file}`))).toContainEqual(
+        expect.objectContaining({ name }),
+      );
     }
   });
 
   test.each(blocks("console"))("shows what the command prints (%#)", async (block) => {
     const [command, ...shown] = block.trimEnd().split("\n");
-    const { stdout, stderr } = await veilcast(command.split(" ").slice(3), { cwd: at(".") });
+    const { stdout, stderr } = await veilcast(command.split(" ").slice(3), {
+      cwd: at("pipelines"),
+    });
     // Fractions move with every tuning of the planner, and teach the same.
     const wording = (text) => text.replace(/\d+\.\d+/g, "#");
     expect(wording(stdout + stderr)).toBe(wording(shown.join("\n")));

@@ -31,6 +31,7 @@ export async function bundleForBrowsers(): Promise<void> {
     entryPoints: { veilcast: `${SDK}/index.js`, core: `${SDK}/core.js` },
     format: "esm",
     splitting: true,
+    conditions: ["production"],
     plugins: [filesAlongside],
   });
 }

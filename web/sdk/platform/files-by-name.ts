@@ -1,6 +1,9 @@
 import type * as Relative from "./files.ts";
 
-/** `files.ts` for dev servers. Vite 7's moves this module to a cache, where paths lead nowhere. */
+/**
+ * `files.ts` for the dev server of Vite before 8, which moves this module to a cache, where paths
+ * lead nowhere. It is known by resolving with neither the development nor the production condition.
+ */
 export const FILES: typeof Relative.FILES = {
   worker: new URL("veilcast/worker.js", import.meta.url),
   "#wasm": new URL("veilcast/client.wasm", import.meta.url),
