@@ -8,7 +8,8 @@ import {
   type Veil,
   VeilcastError,
 } from "veilcast";
-import { jobFor, type Settings, type Shape } from "../settings.ts";
+import { jobFor, type Settings } from "../settings.ts";
+import type { Source } from "../sources/source.ts";
 import { Pacer } from "./pacer.ts";
 import { Pump } from "./pump.ts";
 
@@ -25,12 +26,7 @@ const CONNECTION_SETTINGS = ["backend", "engine"] as const;
 const REFUSALS: ErrorCode[] = ["unknown-pipeline", "cannot-plan", "needs-client-aid", "bad-frame"];
 
 /** Where frames come from. */
-export interface Feed {
-  readonly name: string;
-  /** Changes whenever there is a new picture, so a still image is sent only once. */
-  position(): number;
-  capture(shape: Shape): Frame;
-}
+export type Feed = Pick<Source, "name" | "position" | "capture">;
 
 /** A frame on its way, with the labels that were true when it was captured. */
 export interface Shot {
@@ -110,8 +106,8 @@ export class Streamer {
     this.#enter("connecting");
     try {
       await prepare?.();
-      this.#reopen = () => this.open(connect);
       signal.throwIfAborted();
+      this.#reopen = () => this.open(connect);
       const settings = this.#settings;
       const expected = settings.lane ?? "live";
       const job = jobFor(settings, expected);
@@ -129,6 +125,7 @@ export class Streamer {
   /** Drops the connection until the next `open`, which also stops the server's work for it. */
   close(): void {
     this.#disconnect();
+    this.#reopen = undefined;
     this.#enter("connecting");
   }
 
@@ -221,10 +218,12 @@ export class Streamer {
     if (this.#isTooSoon()) return undefined;
     const position = this.#feed.position();
     if (position === this.#sentPosition) return undefined;
+    const frame = this.#feed.capture(this.#settings.shapes[info.lane]);
+    if (!frame) return undefined;
     this.#sentPosition = position;
     this.#link.hasHistory = true;
     return {
-      frame: this.#feed.capture(this.#settings.shapes[info.lane]),
+      frame,
       info,
       feedName: this.#feed.name,
       sentAt: performance.now(),
@@ -249,6 +248,7 @@ export class Streamer {
       onProgress: guard(this.#listeners.onProgress),
       onBank: guard(this.#listeners.onBank),
       onCiphertext: guard(this.#listeners.onCiphertext),
+      onReconnect: guard(this.#listeners.onReconnect),
       onError: (error) => this.#lose(signal, error),
     };
   }
