@@ -6,6 +6,7 @@ import { client } from "./client.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { page } from "./page.ts";
+import { memory } from "./memory.ts";
 import { paper } from "./paper.ts";
 import { realtime } from "./realtime.ts";
 import { rtl } from "./rtl.ts";
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   live,
   boot,
   realtime,
+  memory,
   page,
   accuracy: () => accuracy("openfhe"),
   "accuracy-native": () => accuracy("native"),

@@ -1,5 +1,5 @@
 import { fileURLToPath } from "node:url";
-import { chromium } from "@playwright/test";
+import { chromium, type Page as Tab } from "@playwright/test";
 import { createServer } from "vite";
 import { chromiumLaunchOptions } from "../../scripts/chromium.ts";
 import { CHECKOUT } from "../checkout.ts";
@@ -12,7 +12,19 @@ const ISOLATION = {
   "cross-origin-embedder-policy": "require-corp",
 };
 
-export async function measureInChromium(setting: Setting): Promise<[string, Measurements]> {
+export function measureInChromium(setting: Setting): Promise<[string, Measurements]> {
+  return inChromium(async (page, version) => {
+    const module = await page.evaluateHandle<typeof Page>('import("/dist/bench/client/page.js")');
+    const measurements = await module.evaluate((page, given) => page.measureHere(given), setting);
+    return [`Chromium ${version}`, measurements];
+  });
+}
+
+/** Lends `use` a blank page that can import the checkout's modules. */
+export async function inChromium<T>(
+  use: (page: Tab, version: number) => Promise<T>,
+  args: readonly string[] = [],
+): Promise<T> {
   const vite = await createServer({
     configFile: false,
     root: fileURLToPath(CHECKOUT),
@@ -21,14 +33,12 @@ export async function measureInChromium(setting: Setting): Promise<[string, Meas
     optimizeDeps: { noDiscovery: true },
     server: { host: "127.0.0.1", port: 0, headers: ISOLATION, watch: null, hmr: false },
   });
-  const browser = await chromium.launch(await chromiumLaunchOptions());
+  const browser = await chromium.launch(await chromiumLaunchOptions(args));
   try {
     const [origin] = (await vite.listen()).resolvedUrls?.local ?? [];
     const page = await browser.newPage();
     await page.goto(`${origin}bench/client/blank.html`);
-    const module = await page.evaluateHandle<typeof Page>('import("/dist/bench/client/page.js")');
-    const measurements = await module.evaluate((page, given) => page.measureHere(given), setting);
-    return [`Chromium ${Number.parseInt(browser.version(), 10)}`, measurements];
+    return await use(page, Number.parseInt(browser.version(), 10));
   } finally {
     await Promise.all([browser.close(), vite.close()]);
   }

@@ -136,7 +136,7 @@ test("a bundle of the client holds nothing of the server", async ({ project }) =
   const parts = installed.map(
     (path) => /^veilcast\/dist\/(web\/sdk|rtl\/driver|.*)|^(@[^/]+\/)?[^/]+/.exec(path)[0],
   );
-  const libraries = ["@msgpack/msgpack", "comlink", "valibot", "p-retry", "is-network-error"];
+  const libraries = ["@msgpack/msgpack", "comlink", "valibot", "@noble/hashes", "p-retry", "is-network-error"];
   expect([...new Set(parts)].filter((part) => !libraries.includes(part)).sort()).toEqual(
     [
       "browser/worker.js",
@@ -214,7 +214,23 @@ test("the example page blurs its picture", async ({ project, server, page }) => 
   await expect.poll(async () => (await pixelsOf(page, "#after")).data[3]).toBeGreaterThan(0);
   const [before, after] = [await pixelsOf(page, "#before"), await pixelsOf(page, "#after")];
   expect(worstError(after.data, before.data)).toBeGreaterThan(20);
-  expect(worstError(after.data, applyBuiltIn("blur", before, []))).toBeLessThanOrEqual(2);
+  expect(worstError(after.data, applyBuiltIn("blur", before, []))).toBeLessThanOrEqual(1);
+});
+
+test("the example camera is seen by the example viewer", async ({ project, server, page, context }) => {
+  await context.addInitScript(() => {
+    navigator.mediaDevices.getUserMedia = async () => {
+      const pen = document.createElement("canvas").getContext("2d");
+      pen.fillStyle = "rgb(200 100 30)";
+      setInterval(() => pen.fillRect(0, 0, 300, 150), 100);
+      return pen.canvas.captureStream();
+    };
+  });
+  await page.goto(`${await project.start(["vite", "examples/camera", ...ANY_PORT])}?server=${server}`);
+  await page.getByRole("link", { name: "Open a camera" }).click();
+  await expect
+    .poll(async () => [...(await pixelsOf(page, "canvas")).data.subarray(-4)], { timeout: 45_000 })
+    .toEqual([55, 155, 225, 255]);
 });
 
 function pixelsOf(page, selector) {
