@@ -8,10 +8,12 @@ export interface VideoFormat {
   /** From grey or RGB to what the codec stores. */
   filters(size: Size, clip: Clip): string;
   /** Sound in a codec that `keeps` matches is copied, and any other goes through `encoder`. */
-  sound?: { keeps: RegExp; encoder: string };
+  sound?: { keeps: RegExp; encoder: string; layouts?: string };
   holdsAlpha?: boolean;
   /** Whether frames must come evenly. */
   isSteady?: boolean;
+  /** Takes the last frame's seconds, for a container that ignores the frame's own word. */
+  lastDelayOption?: string;
 }
 
 const H264 = "-c:v libx264 -crf 18 -preset veryfast";
@@ -40,12 +42,18 @@ export const VIDEO_FORMATS = {
   webm: {
     options: "-f webm -c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 4 -row-mt 1",
     filters: (_, clip) => toYCbCr("yuv420p", clip),
-    sound: { keeps: /^(opus|vorbis)$/, encoder: "libopus" },
+    sound: { keeps: /^(opus|vorbis)$/, encoder: "libopus", layouts: "mono|stereo|5.1|7.1" },
   },
-  gif: { options: "-f gif", filters: () => PALETTE, holdsAlpha: true },
-  apng: { options: "-f apng -plays 0", filters: () => "null", holdsAlpha: true },
+  // `offsetting` crops transparent borders, and can take visible pixels with them.
+  gif: { options: "-f gif -gifflags -offsetting", filters: () => PALETTE, holdsAlpha: true },
+  apng: {
+    options: "-f apng -plays 0",
+    filters: () => "null",
+    lastDelayOption: "-final_delay",
+    holdsAlpha: true,
+  },
   webp: {
-    options: "-f webp -c:v libwebp_anim -lossless 1 -loop 0",
+    options: "-f webp -c:v libwebp_anim -lossless 1 -compression_level 1 -quality 20 -loop 0",
     filters: () => "format=bgra",
     holdsAlpha: true,
   },
