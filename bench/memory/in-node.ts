@@ -1,17 +1,18 @@
 // A process for one workload, since Wasm memory never shrinks. It needs --expose-gc.
 import { setTimeout as sleep } from "node:timers/promises";
-import { readingsOf } from "./workloads.ts";
+import { type Reading, readingsOf } from "./workloads.ts";
 
 const [name, server] = process.argv.slice(2);
 
-async function heldBytes(): Promise<number> {
-  // Finalisers run between the two collections.
-  gc?.();
-  await sleep(100);
-  gc?.();
+async function read(): Promise<Reading> {
+  // Finalisers run, and array buffers are swept, between collections.
+  for (let pass = 0; pass < 3; pass++) {
+    gc?.();
+    await sleep(100);
+  }
   // `external` counts array buffers and Wasm memory.
-  const { heapUsed, external } = process.memoryUsage();
-  return heapUsed + external;
+  const { heapUsed, external, rss } = process.memoryUsage();
+  return { held: heapUsed + external, resident: rss };
 }
 
-console.log(JSON.stringify(await readingsOf(name, server, heldBytes)));
+console.log(JSON.stringify(await readingsOf(name, server, read)));

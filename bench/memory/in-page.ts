@@ -1,12 +1,15 @@
-import { readingsOf } from "./workloads.ts";
+import { type Reading, readingsOf } from "./workloads.ts";
 
 declare const performance: { measureUserAgentSpecificMemory(): Promise<{ bytes: number }> };
+/** The benchmark puts this in the page. */
+declare function residentBytes(): Promise<number>;
 
-/** The browser's own count, after a collection: the page, its workers, and their Wasm memory. */
-async function heldBytes(): Promise<number> {
-  return (await performance.measureUserAgentSpecificMemory()).bytes;
+async function read(): Promise<Reading> {
+  // It collects and counts the page and its workers, but leaves out Wasm memory.
+  const { bytes } = await performance.measureUserAgentSpecificMemory();
+  return { held: bytes, resident: await residentBytes() };
 }
 
-export function readingsHere(name: string, server: string): Promise<number[]> {
-  return readingsOf(name, server, heldBytes);
+export function readingsHere(name: string, server: string): Promise<Reading[]> {
+  return readingsOf(name, server, read);
 }

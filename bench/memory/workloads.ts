@@ -3,6 +3,13 @@ import { connect, type Frame, SecretKey } from "../../web/sdk/index.ts";
 /** Called after each round, while whatever the workload holds is still open. */
 type AfterRound = () => Promise<void>;
 
+export interface Reading {
+  /** The bytes that the runtime counts as live, after a collection. */
+  held: number;
+  /** The bytes of the whole process, which no kind of memory escapes. */
+  resident: number;
+}
+
 export interface Workload {
   rounds: number;
   run(server: string, rounds: number, afterRound: AfterRound): Promise<void>;
@@ -18,7 +25,8 @@ export const WORKLOADS: Record<string, Workload> = {
     async run(server, rounds, afterRound) {
       const veil = await connect(server, JOB);
       let round = 0;
-      for await (const { data } of veil.stream(frames(rounds))) {
+      // A few more, so that as many are in flight at the last reading as at the first.
+      for await (const { data } of veil.stream(frames(rounds + 100))) {
         check(data[0], 255 - (round++ % 256));
         await afterRound();
       }
@@ -26,7 +34,7 @@ export const WORKLOADS: Record<string, Workload> = {
     },
   },
   "keys, each used once": {
-    rounds: 5000,
+    rounds: 3000,
     async run(_, rounds, afterRound) {
       for (let round = 0; round < rounds; round++) {
         const key = await SecretKey.generate();
@@ -37,7 +45,7 @@ export const WORKLOADS: Record<string, Workload> = {
     },
   },
   "connections, each of one frame": {
-    rounds: 300,
+    rounds: 200,
     async run(server, rounds, afterRound) {
       for (const frame of frames(rounds)) {
         const veil = await connect(server, JOB);
@@ -50,7 +58,11 @@ export const WORKLOADS: Record<string, Workload> = {
 };
 
 /** Runs a workload, and takes a reading after its first fifth and another after its last round. */
-export async function readingsOf<T>(name: string, server: string, read: () => Promise<T>): Promise<T[]> {
+export async function readingsOf<T>(
+  name: string,
+  server: string,
+  read: () => Promise<T>,
+): Promise<T[]> {
   const { rounds, run } = WORKLOADS[name];
   const readings: T[] = [];
   let done = 0;

@@ -28,7 +28,16 @@ const test = base.extend({
   server: [
     async ({ project }, use) => {
       const pipelines = ["--pipelines", "examples/pipelines/emboss.ts"];
-      await use(await project.start(["veilcast", "serve", ...ANY_PORT, ...pipelines]));
+      await use(
+        await project.start([
+          "veilcast",
+          "serve",
+          ...ANY_PORT,
+          ...pipelines,
+          "--key-store",
+          "keys",
+        ]),
+      );
     },
     { scope: "worker" },
   ],
@@ -103,6 +112,11 @@ test("in Node", async ({ project, server }) => {
   expect(JSON.parse(stdout)).toEqual(decrypted("rtl"));
 });
 
+test("the example script runs the example pipeline", async ({ project, server }) => {
+  const { stdout } = await project.run("node", ["examples/node/client.js", server]);
+  expect(worstError(stdout.split(" ").map(Number), [128, 208, 208, 128])).toBeLessThanOrEqual(1);
+});
+
 test("a strict consumer compiles, with the package's own types checked", async ({ project }) => {
   const compile = async (name, files, options) => {
     const compilerOptions = { strict: true, noEmit: true, target: "es2022", ...options };
@@ -136,7 +150,14 @@ test("a bundle of the client holds nothing of the server", async ({ project }) =
   const parts = installed.map(
     (path) => /^veilcast\/dist\/(web\/sdk|rtl\/driver|.*)|^(@[^/]+\/)?[^/]+/.exec(path)[0],
   );
-  const libraries = ["@msgpack/msgpack", "comlink", "valibot", "@noble/hashes", "p-retry", "is-network-error"];
+  const libraries = [
+    "@msgpack/msgpack",
+    "comlink",
+    "valibot",
+    "@noble/hashes",
+    "p-retry",
+    "is-network-error",
+  ];
   expect([...new Set(parts)].filter((part) => !libraries.includes(part)).sort()).toEqual(
     [
       "browser/worker.js",
@@ -217,7 +238,12 @@ test("the example page blurs its picture", async ({ project, server, page }) => 
   expect(worstError(after.data, applyBuiltIn("blur", before, []))).toBeLessThanOrEqual(1);
 });
 
-test("the example camera is seen by the example viewer", async ({ project, server, page, context }) => {
+test("the example camera is seen by the example viewer", async ({
+  project,
+  server,
+  page,
+  context,
+}) => {
   await context.addInitScript(() => {
     navigator.mediaDevices.getUserMedia = async () => {
       const pen = document.createElement("canvas").getContext("2d");
@@ -226,7 +252,9 @@ test("the example camera is seen by the example viewer", async ({ project, serve
       return pen.canvas.captureStream();
     };
   });
-  await page.goto(`${await project.start(["vite", "examples/camera", ...ANY_PORT])}?server=${server}`);
+  await page.goto(
+    `${await project.start(["vite", "examples/camera", ...ANY_PORT])}?server=${server}`,
+  );
   await page.getByRole("link", { name: "Open a camera" }).click();
   await expect
     .poll(async () => [...(await pixelsOf(page, "canvas")).data.subarray(-4)], { timeout: 45_000 })
