@@ -3,12 +3,15 @@ import { fingerprintOf } from "./credentials.ts";
 import { parsing, VeilcastError } from "./errors.ts";
 import { isBytes, MAX_MESSAGE_BYTES, MAX_SEALED_SAMPLES } from "./protocol/limits.ts";
 import { loadWasm } from "./wasm.ts";
+import { Workspace } from "./workspace.ts";
 
 export { type ErrorCode, VeilcastError } from "./errors.ts";
 
 /** A key of the `video` preset. It lives in Wasm memory, and is wiped when it is collected. */
 export class SecretKey {
   readonly #key: Key;
+  /** A copy to encrypt and decrypt with, which makes it 600 KB larger. */
+  readonly #working = new Workspace(() => copyOf(this.#key));
 
   private constructor(key: Key) {
     this.#key = key;
@@ -49,7 +52,7 @@ export class SecretKey {
 
   /** Encrypts 8-bit samples at 12 bits each, under a fresh seed. */
   async encrypt(pixels: Uint8Array | Uint8ClampedArray): Promise<Uint8Array> {
-    return this.#key.seal(checked(pixels, MAX_SEALED_SAMPLES));
+    return this.#working.get().seal(checked(pixels, MAX_SEALED_SAMPLES));
   }
 
   /** The key with which others can encrypt for this one. It is the same every time. */
@@ -60,7 +63,7 @@ export class SecretKey {
   /** Gives back what either key's `encrypt` took. Under another key the samples are noise. */
   async decrypt(bytes: Uint8Array): Promise<Uint8Array> {
     const sealed = checked(bytes, 2 * MAX_SEALED_SAMPLES);
-    return parsing("The ciphertext", () => this.#key.open(sealed));
+    return parsing("The ciphertext", () => this.#working.get().open(sealed));
   }
 }
 
@@ -69,12 +72,12 @@ export class PublicKey {
   /** Forty hexadecimal digits, by which a camera knows this key from any other. */
   readonly fingerprint: string;
   readonly #bytes: Uint8Array;
-  readonly #cipher: PublicCipher;
+  readonly #cipher = new Workspace(() => new PublicCipher(this.#bytes, false));
 
   private constructor(bytes: Uint8Array) {
     this.#bytes = bytes;
     try {
-      this.#cipher = new PublicCipher(bytes, false);
+      this.#cipher.get();
     } catch (error) {
       throw VeilcastError.from(error, "bad-key", "This is not a usable public key");
     }
@@ -94,7 +97,7 @@ export class PublicKey {
 
   /** Encrypts 8-bit samples at 3.5 bytes each. */
   async encrypt(pixels: Uint8Array | Uint8ClampedArray): Promise<Uint8Array> {
-    return this.#cipher.seal(checked(pixels, MAX_SEALED_SAMPLES / 4));
+    return this.#cipher.get().seal(checked(pixels, MAX_SEALED_SAMPLES / 4));
   }
 }
 
@@ -109,6 +112,16 @@ export class EvaluationKeys {
 
   get byteLength(): number {
     return this.pieces.reduce((sum, { length }) => sum + length, 0);
+  }
+}
+
+function copyOf(key: Key): Key {
+  const [preset, stored] = [new Preset("video"), key.store()];
+  try {
+    return Key.restore(preset, stored);
+  } finally {
+    stored.fill(0);
+    preset.free();
   }
 }
 
