@@ -1,3 +1,5 @@
+// Node's own types lack WebAssembly's, which the scheme's use.
+/// <reference lib="dom" preserve="true" />
 export { type EngineName, engineNames } from "./engines/offered.ts";
 export type { Image, Operand, Region } from "./language/image.ts";
 export {

@@ -1,6 +1,6 @@
 export { EvaluationKeys, PublicKey, SecretKey } from "./core.ts";
 export { type ErrorCode, VeilcastError } from "./errors.ts";
-export { findGpu } from "./gpu/device.ts";
+export { findGpu } from "./gpu/find.ts";
 export { listEngines, listPipelines } from "./listings.ts";
 export {
   draw,

@@ -27,12 +27,6 @@ const SOFTWARE = /swiftshader|llvmpipe|lavapipe|basic render/i;
 
 let loading: Promise<typeof Kernels> | undefined;
 
-/** What the `webgpu` backend would run on. Rejects with `no-gpu` if there is nothing. */
-export async function findGpu(): Promise<GpuInfo> {
-  const { name, software } = await findAdapter().catch(noGpu);
-  return { name: name || "unnamed", software };
-}
-
 export function noGpu(cause: unknown): never {
   throw VeilcastError.from(cause, "no-gpu", "The webgpu backend needs WebGPU");
 }

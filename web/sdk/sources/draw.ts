@@ -1,7 +1,7 @@
 import { VeilcastError } from "../errors.ts";
 import { checkShape } from "../protocol/limits.ts";
 import type { Frame } from "../types.ts";
-import { is } from "./kinds.ts";
+import { type Dom, is } from "./kinds.ts";
 import { noteCopy } from "./results.ts";
 import { rgbaFromFrame } from "./samples.ts";
 
@@ -9,7 +9,7 @@ import { rgbaFromFrame } from "./samples.ts";
 const LAST_FRAME_MS = 200;
 
 /** Puts a frame on a canvas pixel for pixel, and gives the canvas the frame's size. */
-export function draw(frame: Frame, canvas: HTMLCanvasElement | OffscreenCanvas): void {
+export function draw(frame: Frame, canvas: Dom<"HTMLCanvasElement" | "OffscreenCanvas">): void {
   const { width, height, channels, data } = frame;
   checkShape(frame);
   if (data?.length !== width * height * channels) {
@@ -29,7 +29,7 @@ export function draw(frame: Frame, canvas: HTMLCanvasElement | OffscreenCanvas):
  * Plays frames as they come, for a video element, a recorder or a call. Its track ends when they
  * do, and stopping the track stops reading them. If they fail, the page gets an uncaught error.
  */
-export function toMediaStream(frames: Iterable<Frame> | AsyncIterable<Frame>): MediaStream {
+export function toMediaStream(frames: Iterable<Frame> | AsyncIterable<Frame>): Dom<"MediaStream"> {
   const canvas = document.createElement("canvas");
   // Firefox captures only a canvas that has a context.
   canvas.getContext("2d");

@@ -1,31 +1,31 @@
+/** An instance of a browser's class. In a project with no such class, as in Node, there is none. */
+export type Dom<Name extends string> = Name extends keyof typeof globalThis
+  ? (typeof globalThis)[Name] extends { prototype: infer Instance }
+    ? Instance
+    : never
+  : never;
+
 /** Whatever a browser can draw. A video element gives the frame that it shows now. */
-export type Picture =
-  | ImageData
-  | ImageBitmap
-  | VideoFrame
-  | HTMLCanvasElement
-  | OffscreenCanvas
-  | HTMLImageElement
-  | HTMLVideoElement;
+export type Picture = Dom<
+  | "ImageData"
+  | "ImageBitmap"
+  | "VideoFrame"
+  | "HTMLCanvasElement"
+  | "OffscreenCanvas"
+  | "HTMLImageElement"
+  | "HTMLVideoElement"
+>;
 
 /** A source that keeps making pictures. */
-export type Live = MediaStream | MediaStreamTrack | HTMLVideoElement;
-
-interface Kinds {
-  ImageData: ImageData;
-  ImageBitmap: ImageBitmap;
-  VideoFrame: VideoFrame;
-  HTMLCanvasElement: HTMLCanvasElement;
-  OffscreenCanvas: OffscreenCanvas;
-  HTMLImageElement: HTMLImageElement;
-  HTMLVideoElement: HTMLVideoElement;
-  MediaStream: MediaStream;
-}
+export type Live = Dom<"MediaStream" | "MediaStreamTrack" | "HTMLVideoElement">;
 
 /** By tag, since Node has none of these classes, and each iframe has its own. */
 const tagOf = (value: unknown): string => Object.prototype.toString.call(value).slice(8, -1);
 
-export function is<K extends keyof Kinds>(value: unknown, ...kinds: K[]): value is Kinds[K] {
+export function is<K extends keyof typeof globalThis>(
+  value: unknown,
+  ...kinds: K[]
+): value is Dom<K> {
   return kinds.includes(tagOf(value) as K);
 }
 
