@@ -118,23 +118,19 @@ test("the example script runs the example pipeline", async ({ project, server })
 });
 
 test("a strict consumer compiles, with the package's own types checked", async ({ project }) => {
-  const compile = async (name, files, options) => {
+  const compile = async (names, options) => {
     const compilerOptions = { strict: true, noEmit: true, target: "es2022", ...options };
-    await writeFile(project.path(name), JSON.stringify({ compilerOptions, files }));
-    await project.npx(["tsc", "--project", name]);
-    // Next.js would take the project for a TypeScript one.
-    await rm(project.path(name));
+    const files = names.map((name) => `${name}.ts`);
+    await writeFile(
+      project.path("typed/tsconfig.json"),
+      JSON.stringify({ compilerOptions, files }),
+    );
+    await project.npx(["tsc", "--project", "typed"]);
   };
-  await compile("page.json", ["typed/client.ts"], {
-    module: "preserve",
-    lib: ["es2022", "dom"],
-    types: [],
-  });
-  await compile("node.json", ["typed/client.ts", "typed/server.ts"], {
-    module: "nodenext",
-    lib: ["es2022"],
-    types: ["node"],
-  });
+  const node = { module: "nodenext", lib: ["es2022"], types: ["node"] };
+  await compile(["client", "page"], { module: "preserve", lib: ["es2022", "dom"], types: [] });
+  await compile(["client"], node);
+  await compile(["server"], node);
 });
 
 test("a bundle of the client holds nothing of the server", async ({ project }) => {

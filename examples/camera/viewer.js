@@ -6,7 +6,7 @@ const viewer = await watch(server, { stream: "door", key, pipeline: "invert" });
 
 // The link names the public key. In a fragment, it is not sent to whoever hosts these pages.
 const link = document.querySelector("#link");
-link.href = `camera.html#${encodeURIComponent(viewer.link)}`;
+link.hash = encodeURIComponent(viewer.link);
 link.hidden = false;
 
 for await (const frame of viewer) draw(frame, document.querySelector("canvas"));

@@ -6,7 +6,7 @@ export function policy(server, sources = "") {
   return [
     "default-src 'none'",
     `script-src 'self' 'wasm-unsafe-eval' ${sources}`,
-    `connect-src 'self' ${server.replace("http", "ws")} ${sources}`,
+    `connect-src 'self' ${server} ${server.replace("http", "ws")} ${sources}`,
     `worker-src ${sources ? `blob: ${sources}` : "'self'"}`,
   ].join("; ");
 }

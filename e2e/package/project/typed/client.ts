@@ -9,5 +9,7 @@ export const code: ErrorCode = new VeilcastError("closed", "").code;
 
 // @ts-expect-error There is no such lane.
 await connect("", { pipeline: "blur", ...shape, lane: "fast" });
+// @ts-expect-error Text is not a frame.
+await veil.process("frame");
 // @ts-expect-error Text is not samples.
 await (await SecretKey.generate()).encrypt("pixels");
