@@ -7,6 +7,7 @@ import { conference } from "./conference.ts";
 import { files } from "./files.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
+import { memory } from "./memory.ts";
 import { page } from "./page.ts";
 import { paper } from "./paper.ts";
 import { realtime } from "./realtime.ts";
@@ -21,6 +22,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   files,
   boot,
   realtime,
+  memory,
   page,
   conference,
   soak,
