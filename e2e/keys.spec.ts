@@ -11,6 +11,8 @@ const fingerprintOn = (page) => page.locator("#key-fingerprint");
 const fingerprintOf = async (key) => (await key.publicKey()).fingerprint;
 
 async function setSwitch(page, isOn) {
+  // A tab behind another paints, and so takes a click, only once a second.
+  await page.bringToFront();
   await switchOf(page).click();
   await expect(page.locator("#key-hint")).toContainText(isOn ? "Stored in" : "Not stored");
 }
@@ -48,13 +50,15 @@ test("a key is stored only when asked, and nothing replaces it unasked", async (
 }) => {
   const notice = page.locator("#key-notice");
   const importKey = async (tab, bytes) => {
+    await tab.bringToFront();
     const chooser = tab.waitForEvent("filechooser");
     await tab.getByRole("button", { name: "Import…" }).click();
     await (await chooser).setFiles({ name: "my.key", mimeType: "", buffer: Buffer.from(bytes) });
   };
   const other = await context.newPage();
-  for (const tab of [page, other]) await new App(tab, app.url).open({}, "#watch");
+  for (const tab of [other, page]) await new App(tab, app.url).open({}, "#watch");
 
+  await page.bringToFront();
   const download = page.waitForEvent("download");
   await page.getByRole("button", { name: "Export" }).click();
   const exported = await readFile(await (await download).path());
