@@ -75,7 +75,7 @@ async function visit(
       polling: 250,
       timeout: FIRST_FRAME_LIMIT_MS,
     });
-    if (vga) await tab.selectOption("#size", "640x480");
+    if (vga) await tab.evaluate(pickVga);
     await tab.waitForTimeout(1000 * seconds);
     const { traceEvents } = JSON.parse(String(await browser.stopTracing()));
     return { ...(await tab.evaluate(readFrames)), ...longestTasks(traceEvents) };
@@ -98,6 +98,13 @@ function noteMoments(): void {
     requestAnimationFrame(() => performance.mark("first frame"));
   });
   observer.observe(document, { subtree: true, attributeFilter: ["data-frames"] });
+}
+
+/** Playwright's own way to pick would load a large script on the thread that is being timed. */
+function pickVga(): void {
+  const picker = document.getElementById("size") as HTMLSelectElement;
+  picker.value = "640x480";
+  picker.dispatchEvent(new Event("change"));
 }
 
 function readFrames(): Pick<Findings, "firstFrameMs" | "frames"> {

@@ -18,8 +18,9 @@ export function formatRate(perSecond: number): string {
   return perSecond.toFixed(perSecond < 0.995 ? 2 : 1);
 }
 
+/** With no locale, whose data would take the page's thread many milliseconds to load. */
 export function formatCount(count: number, noun: string): string {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 const CHANNELS_SHOWN = ["grey", "grey and alpha", "colour", "colour and alpha"];
