@@ -3,7 +3,7 @@ import type { Frame } from "../web/sdk/types.ts";
 type Painter = (x: number, y: number, channel: number, seed: number) => number;
 
 /** A repeatable number in [0, 1) for each tuple. */
-function hash(...parts: number[]): number {
+export function hash(...parts: number[]): number {
   let state = 0x9e3779b9;
   for (const part of parts) {
     state = Math.imul(state ^ part, 0x85ebca6b);

@@ -2,6 +2,7 @@
 
 mod aid;
 mod deflation;
+mod fuzz;
 mod keys;
 mod lean;
 mod live;
@@ -10,4 +11,5 @@ mod public;
 mod random;
 mod reference;
 mod ring;
+mod stored;
 mod wire;

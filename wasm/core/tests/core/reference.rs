@@ -175,3 +175,9 @@ pub fn reply(preset: &Preset, counter: u64, [c0, c1]: [&[u64]; 2], bits: [u32; 2
     let header = [&b"VEIL\x01\x04"[..], &[preset.id], &counter.to_le_bytes(), &count, &widths];
     [header.concat(), pack(c1, bits[1]), pack(c0, bits[0])].concat()
 }
+
+/// A secret key as its owner keeps it.
+pub fn stored_key(seed: &[u8; 32]) -> Vec<u8> {
+    let check = stream(seed, [12, 1, 0], 0, 8, 1)[0].to_le_bytes();
+    [&b"VEIL\x01\x08"[..], seed, &check].concat()
+}
