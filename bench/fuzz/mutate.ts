@@ -35,7 +35,7 @@ export function mutateValue(value: unknown, dice: Dice): unknown {
 }
 
 function mutateNumber(value: number, dice: Dice): unknown {
-  const near = [value - 1, value + 1, 2 * value, -value, dice.below(300)];
+  const near = [value - 1, value + 1, 2 * value, -value, dice.below(8)];
   return dice.pick(dice.pick<unknown[]>([NUMBERS, EXTREMES, near, [String(value), value + 0.5]]));
 }
 

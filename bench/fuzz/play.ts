@@ -11,7 +11,7 @@ import type { Wire } from "./wires.ts";
 /** A conversation that takes this long has hung, on however slow a machine. */
 const HUNG_MS = 60_000;
 /** The most mutants of one step that are tried in one conversation. */
-const TRIES = 64;
+const TRIES = 40;
 
 export function encode(step: Step): Uint8Array {
   return step instanceof Uint8Array ? step : encodeControl(step);
@@ -105,9 +105,12 @@ export class Stage {
       for (const each of disorder) if (wire.isOpen) await send(each);
       return;
     }
-    for (let tries = 1; await send(mutateMessage(step, dice)); tries++) {
-      this.#tally.note("unparsed");
-      if (tries === TRIES) return;
+    // One job can follow another. A socket does not tell in time whether it is still being read.
+    const mayFollow = !wire.misframe && "type" in step && step.type === "job";
+    for (let tries = 1; ; tries++) {
+      const isUnparsed = await send(mutateMessage(step, dice));
+      if (isUnparsed) this.#tally.note("unparsed");
+      if (tries === TRIES || !wire.isOpen || !(isUnparsed || mayFollow)) return;
       this.#tally.inputs++;
     }
   }

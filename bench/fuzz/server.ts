@@ -6,7 +6,9 @@ import Fastify from "fastify";
 import type { Engine } from "../../server/engines/engine.ts";
 import { createServer } from "../../server/index.ts";
 import type { Scheme } from "../../server/scheme.ts";
-import { Catalogue } from "../../server/service/catalogue.ts";
+import { LRUCache } from "lru-cache";
+import type { Plan } from "../../server/planner/plan.ts";
+import { Catalogue, type Order } from "../../server/service/catalogue.ts";
 import { KeyStore } from "../../server/service/keys/store.ts";
 import { Budget, limitsOf } from "../../server/service/limits.ts";
 import { Metrics } from "../../server/service/metrics.ts";
@@ -20,7 +22,7 @@ import { type Run, Tally } from "./tally.ts";
 import { directWire, socketWire, type Wire } from "./wires.ts";
 
 /** A server makes each job wait a little, so many scenes play at once. */
-const AT_ONCE = { socket: 48, direct: 128 };
+const AT_ONCE = { socket: 48, direct: 256 };
 /** Keys are promised for each connection, though here nearly all share one set. */
 const LIMITS = limitsOf({ keyBytes: 2 ** 36, idleMs: 2 ** 31, drainMs: 0 });
 
@@ -64,7 +66,7 @@ export async function fuzzSocket(run: Run): Promise<Tally> {
 
 export async function fuzzConversations(run: Run): Promise<Tally> {
   const tally = new Tally("Server, fed directly");
-  const [catalogue, held] = [await Catalogue.of(PIPELINES), new Budget("frames", LIMITS.heldBytes)];
+  const [catalogue, held] = [await retentive(), new Budget("frames", LIMITS.heldBytes)];
   const [keyStore, streams] = [
     new KeyStore(join(run.folder, "direct"), LIMITS, Fastify().log),
     new Directory({ catalogue, held }),
@@ -75,6 +77,14 @@ export async function fuzzConversations(run: Run): Promise<Tally> {
   await playAll(() => directWire(services), catalogue, run, AT_ONCE.direct, tally);
   await expectNothingHeld(async () => [held.used, keyStore.memory.used, streams.size]);
   return tally;
+}
+
+/** A catalogue that keeps more plans than a server's, since planning would take most of the time. */
+async function retentive(): Promise<Catalogue> {
+  const catalogue = await Catalogue.of(PIPELINES);
+  const plan = catalogue.plan.bind(catalogue);
+  const plans = new LRUCache<string, Plan, Order>({ max: 1024, memoMethod: (_key, _old, { context }) => plan(context) });
+  return Object.assign(catalogue, { plan: (context: Order) => plans.memo(JSON.stringify(context), { context }) });
 }
 
 async function playAll(

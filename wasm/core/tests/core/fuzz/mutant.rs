@@ -43,7 +43,7 @@ impl Specimen {
             // A changed header gets past the check of its length.
             _ => fitted,
         };
-        if self.undo.is_empty() && length == self.length {
+        if length == self.length && self.undo.iter().all(|&(at, _)| at >= length) {
             return self.mutant(rng);
         }
         &self.bytes[..length.min(self.bytes.len())]
