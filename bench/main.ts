@@ -5,6 +5,7 @@ import { boot } from "./boot.ts";
 import { client } from "./client.ts";
 import { conference } from "./conference.ts";
 import { files } from "./files.ts";
+import { fuzz } from "./fuzz.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { page } from "./page.ts";
@@ -27,6 +28,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   accuracy: () => accuracy("openfhe"),
   "accuracy-native": () => accuracy("native"),
   rtl,
+  fuzz,
 };
 
 const asked = process.argv.slice(2);

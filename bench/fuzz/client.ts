@@ -58,7 +58,10 @@ export async function fuzzControls(run: Run): Promise<Tally> {
 /** No manifest may cost more than `docs/security.md` says. */
 function checkCost(terms: Terms): void {
   const { job, manifest, result, degree } = terms;
-  const [layout, frames] = [terms.layout(manifest.batch), manifest.batch + manifest.tiling.window.history];
+  const [layout, frames] = [
+    terms.layout(manifest.batch),
+    manifest.batch + manifest.tiling.window.history,
+  ];
   assert(layout.tiles <= 32 * Math.ceil((job.width * job.height * job.channels * frames) / degree));
   assert(result.width * result.height * result.channels <= 4 * MAX_SAMPLES);
   for (let tile = 0; tile < layout.tiles; tile++)
@@ -74,7 +77,11 @@ function exchange(terms: Terms, cipher: Cipher, publicCipher: PublicCipher, dice
   const tile = dice.below(codec.layout.tiles);
   for (const feed of manifest.feeds.slice(-1)) {
     const plain = codec.plain(feed, tile);
-    if ("samples" in plain) assert(plain.samples.every((sample) => sample === 7), "It read past the frame.");
+    if ("samples" in plain)
+      assert(
+        plain.samples.every((sample) => sample === 7),
+        "It read past the frame.",
+      );
     const sent = codec.encrypt(feed, tile, job.publicKey ? publicCipher : undefined);
     assert(isWhole(sent, KIND.ciphertext, KIND.public));
   }

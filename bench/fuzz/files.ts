@@ -13,14 +13,24 @@ import { mutateJson, mutateText } from "./mutate.ts";
 import { type Run, type Tally, tryEach } from "./tally.ts";
 
 /** Each layout, and the bytes of one of its frames at 5×3. */
-const LAYOUTS = { mono: 15, mono16: 30, "420jpeg": 27, "420p10": 54, 411: 27, 422: 33, "444alpha": 60 };
+const LAYOUTS = {
+  mono: 15,
+  mono16: 30,
+  "420jpeg": 27,
+  "420p10": 54,
+  411: 27,
+  422: 33,
+  "444alpha": 60,
+};
 const JSONS = [
   { width: 2, height: 1, frames: [[0, 255]] },
   { width: 1, height: 1, channels: 3, range: [-1, 1], frames: Array(2).fill([-1, 0.5, 1]) },
 ];
 
 /** Every frame's samples, or nothing if the reader refuses in its own words. */
-async function framesOf(opening: Promise<Omit<Source, "close"> & Partial<Source>>): Promise<number[][] | undefined> {
+async function framesOf(
+  opening: Promise<Omit<Source, "close"> & Partial<Source>>,
+): Promise<number[][] | undefined> {
   const frames: number[][] = [];
   try {
     const { shape, range = [0, 255], frameCount, frameRate = 1, pictures, close } = await opening;
@@ -30,7 +40,10 @@ async function framesOf(opening: Promise<Omit<Source, "close"> & Partial<Source>
     } finally {
       await close?.();
     }
-    assert(frames.length > 0 && frames.length === (frameCount ?? frames.length), "A count is wrong.");
+    assert(
+      frames.length > 0 && frames.length === (frameCount ?? frames.length),
+      "A count is wrong.",
+    );
     assert(frames.every(({ length }) => length === shape.width * shape.height * shape.channels));
     assert(frames.flat().every((value) => value >= range[0] && value <= range[1]));
     assert([frameRate, ...range].every(Number.isFinite), "A rate or a range is infinite.");

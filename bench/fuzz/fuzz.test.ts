@@ -4,7 +4,15 @@ import { fuzzTarget, TARGETS } from "./targets.ts";
 /** What a run must come upon, or its mutants are too tame or too wild. */
 const REACHED = {
   socket: ["accepted", "reply", "keys", "public-key", "bad-message", "unknown-pipeline"],
-  conversations: ["accepted", "reply", "keys", "public-key", "bad-message", "bad-frame", "too-large"],
+  conversations: [
+    "accepted",
+    "reply",
+    "keys",
+    "public-key",
+    "bad-message",
+    "bad-frame",
+    "too-large",
+  ],
   headers: ["accepted", "unauthorized", "forbidden"],
   controls: ["accepted", "used", "notice", "bad-message"],
   links: ["accepted", "bad-argument"],

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { LRUCache } from "lru-cache";
 import { decodeControl, ServerControl } from "../../web/sdk/protocol/control.ts";
 import { checkShape, MAX_BATCH } from "../../web/sdk/protocol/limits.ts";
 import { Terms } from "../../web/sdk/session/terms.ts";
@@ -18,6 +19,16 @@ export function termsOf({ manifest, shape }: Extract<ServerControl, { type: "acc
   return new Terms("job", job, manifest);
 }
 
+/** A server says the same things over and over, and manifests are slow to check. */
+const readings = new LRUCache<string, ServerControl>({
+  max: 256,
+  memoMethod(text) {
+    const control = decodeControl(ServerControl, Buffer.from(text, "latin1"));
+    if (control.type === "accepted") termsOf(control);
+    return control;
+  },
+});
+
 /** Holds what a server said to the protocol, and names each message. */
 export function judge({ sent, heard, isStranger }: Transcript): string[] {
   const ciphertexts = sent.filter((message) => isWhole(message, KIND.ciphertext, KIND.public));
@@ -34,11 +45,8 @@ export function judge({ sent, heard, isStranger }: Transcript): string[] {
       assert.equal(Buffer.from(message.subarray(7, 15)).readBigUInt64LE(), replies++);
       return "reply";
     }
-    const control = decodeControl(ServerControl, message);
-    if (control.type === "accepted") {
-      assert(!isStranger, "A grant let its holder watch.");
-      termsOf(control);
-    }
+    const control = readings.memo(Buffer.from(message).toString("latin1"));
+    assert(!isStranger || control.type !== "accepted", "A grant let its holder watch.");
     if (control.type === "taken")
       assert(control.ciphertexts <= ciphertexts.length, "A malformed ciphertext was taken.");
     if (!("code" in control)) return control.type;

@@ -16,7 +16,11 @@ function blank(kind: number, preset: string, length: number): Buffer {
 /** Its residues are zero. */
 export function keyPiece(index: number): Buffer {
   const preset = new Preset("video");
-  const message = blank(KIND.keyPiece, "video", preset.keyBytes(index) - preset.keyBytes(index + 1));
+  const message = blank(
+    KIND.keyPiece,
+    "video",
+    preset.keyBytes(index) - preset.keyBytes(index + 1),
+  );
   message.writeUInt16LE(index, 7);
   return message;
 }
@@ -33,8 +37,15 @@ export function ciphertext(
   bits: number,
   c1Bits?: number,
 ): Buffer {
-  if (c1Bits === undefined) return counted(KIND.ciphertext, preset, counter, count, [bits, ...SEED]);
-  return counted(KIND.public, preset, counter, count, preset === "deep" ? [60, 60] : [bits, c1Bits]);
+  if (c1Bits === undefined)
+    return counted(KIND.ciphertext, preset, counter, count, [bits, ...SEED]);
+  return counted(
+    KIND.public,
+    preset,
+    counter,
+    count,
+    preset === "deep" ? [60, 60] : [bits, c1Bits],
+  );
 }
 
 export function reply(preset: string, count: number): Buffer {

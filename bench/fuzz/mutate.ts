@@ -27,7 +27,9 @@ export function mutateValue(value: unknown, dice: Dice): unknown {
     entries.push([dice.pick(FIELDS), mutateValue(dice.pick([1, true, "boot"]), dice)]);
   else {
     // Parts with parts of their own get more turns.
-    const weighted = entries.flatMap((entry) => Array(entry[1] instanceof Object ? 4 : 1).fill(entry));
+    const weighted = entries.flatMap((entry) =>
+      Array(entry[1] instanceof Object ? 4 : 1).fill(entry),
+    );
     const entry = dice.pick(weighted);
     entry[1] = dice.oneIn(10) ? undefined : mutateValue(entry[1], dice);
   }

@@ -69,7 +69,10 @@ function batchesOf(plan: Plan, sizes: number[], input?: number): Step[] {
   let counter = 0;
   return sizes.flatMap((count) => {
     const samples = layoutOf(plan, count).samples(0);
-    const widths = [...feeds.map(() => bits), ...rounds.flatMap(({ aids }) => aids.map((aid) => aid.bits))];
+    const widths = [
+      ...feeds.map(() => bits),
+      ...rounds.flatMap(({ aids }) => aids.map((aid) => aid.bits)),
+    ];
     const sent = widths.map((bits) => ciphertext(preset, counter++, samples, bits, c1Bits));
     return [{ type: "frames", count } as const, ...sent];
   });
@@ -104,20 +107,20 @@ export function scenesOf(catalogue: Catalogue): Scene[] {
 
   const [pieces, changed] = [[keyPiece(0), keyPiece(1)], job("plain", 0, [1]).cast("")[0].steps];
   return [
-    job("plain", 120, [1]),
-    job("batched", 12, [2, 1]),
-    job("public", 20, [1, 1]),
-    job("deep", 2, [1]),
+    job("plain", 600, [1]),
+    job("batched", 20, [2, 1]),
+    job("public", 40, [1, 1]),
+    job("deep", 4, [1]),
     job("boot", 2, [1]),
     job("aided", 1, [1]),
-    { name: "change", weight: 10, cast: () => [{ steps: [JOBS.boot, ...changed], batches: 1 }] },
+    { name: "change", weight: 20, cast: () => [{ steps: [JOBS.public, ...changed], batches: 1 }] },
     {
       name: "keys",
-      weight: 20,
+      weight: 40,
       cast: (claim) => [{ steps: [JOBS.plain, seedOf(claim), ...pieces], batches: 0 }],
     },
-    stream("invert", 10, 1, true),
-    stream("mosaic", 1, 2, true),
-    stream("conference", 2, 2, false),
+    stream("invert", 40, 1, true),
+    stream("mosaic", 2, 2, true),
+    stream("conference", 4, 2, false),
   ];
 }

@@ -3,11 +3,11 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Fastify from "fastify";
+import { LRUCache } from "lru-cache";
 import type { Engine } from "../../server/engines/engine.ts";
 import { createServer } from "../../server/index.ts";
-import type { Scheme } from "../../server/scheme.ts";
-import { LRUCache } from "lru-cache";
 import type { Plan } from "../../server/planner/plan.ts";
+import type { Scheme } from "../../server/scheme.ts";
 import { Catalogue, type Order } from "../../server/service/catalogue.ts";
 import { KeyStore } from "../../server/service/keys/store.ts";
 import { Budget, limitsOf } from "../../server/service/limits.ts";
@@ -44,11 +44,19 @@ export async function fuzzSocket(run: Run): Promise<Tally> {
     prepareAhead: false,
     keyFolder: join(run.folder, "socket"),
     logLevel: "error",
-    logStream: { write: (line) => tally.fault("the log", new Error(JSON.parse(line).err?.message ?? line)) },
+    logStream: {
+      write: (line) => tally.fault("the log", new Error(JSON.parse(line).err?.message ?? line)),
+    },
   });
   try {
     const url = await app.listen({ host: "127.0.0.1", port: 0 });
-    const job = { pipeline: "invert", width: 40, height: 30, backend: "wasm", reconnectMs: 0 } as const;
+    const job = {
+      pipeline: "invert",
+      width: 40,
+      height: 30,
+      backend: "wasm",
+      reconnectMs: 0,
+    } as const;
     const bystander = await connect(url, job);
     await playAll(() => socketWire(url), await Catalogue.of(PIPELINES), run, AT_ONCE.socket, tally);
     for (const veil of [bystander, await connect(url, job)]) await expectRightFrame(veil);
@@ -74,7 +82,12 @@ export async function fuzzConversations(run: Run): Promise<Tally> {
   const engineFor = async (scheme: Scheme): Promise<Engine> => hollowEngine(scheme);
   const [banks, metrics] = [new Budget("masks", 0), new Metrics()];
   const services = { catalogue, held, keyStore, streams, engineFor, banks, metrics };
-  await playAll(() => directWire(services), catalogue, run, AT_ONCE.direct, tally);
+  // Nearly every input ends in an error, whose stack would cost more than the rest.
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  await playAll(() => directWire(services), catalogue, run, AT_ONCE.direct, tally).finally(() =>
+    Object.assign(Error, { stackTraceLimit }),
+  );
   await expectNothingHeld(async () => [held.used, keyStore.memory.used, streams.size]);
   return tally;
 }
@@ -83,8 +96,13 @@ export async function fuzzConversations(run: Run): Promise<Tally> {
 async function retentive(): Promise<Catalogue> {
   const catalogue = await Catalogue.of(PIPELINES);
   const plan = catalogue.plan.bind(catalogue);
-  const plans = new LRUCache<string, Plan, Order>({ max: 1024, memoMethod: (_key, _old, { context }) => plan(context) });
-  return Object.assign(catalogue, { plan: (context: Order) => plans.memo(JSON.stringify(context), { context }) });
+  const plans = new LRUCache<string, Plan, Order>({
+    max: 512,
+    memoMethod: (_key, _old, { context }) => plan(context),
+  });
+  return Object.assign(catalogue, {
+    plan: (context: Order) => plans.memo(JSON.stringify(context), { context }),
+  });
 }
 
 async function playAll(
@@ -118,7 +136,10 @@ async function playAll(
 async function expectRightFrame(veil: Veil): Promise<void> {
   const frame = picture("noise", 40, 30);
   const { data } = await veil.process(frame).finally(() => veil.close());
-  assert.deepEqual(data, frame.data.map((value) => 255 - value));
+  assert.deepEqual(
+    data,
+    frame.data.map((value) => 255 - value),
+  );
 }
 
 async function expectNothingHeld(gauges: () => Promise<number[]>): Promise<void> {

@@ -1,5 +1,5 @@
-import { Dice } from "./dice.ts";
 import { VeilcastError } from "../../web/sdk/errors.ts";
+import { Dice } from "./dice.ts";
 
 export interface Run {
   inputs: number;

@@ -53,7 +53,7 @@ export async function socketWire(url: string): Promise<Wire> {
 }
 
 /** These are refused before anything is changed, so the next mutant needs no new conversation. */
-const UNPARSED = /^A (control )?message is invalid/;
+const UNPARSED = /^A (control )?message is (invalid|past)/;
 const GONE = {
   clean: new VeilcastError("closed", "It has gone."),
   lost: new VeilcastError("connection-lost", "It has gone."),

@@ -5,11 +5,12 @@ import { checkShape } from "../../../web/sdk/protocol/limits.ts";
 import { counted } from "../report.ts";
 import type { Encoder, ResultFormat, Source } from "./types.ts";
 
+const Bound = v.pipe(v.number(), v.finite());
 const Frames = v.object({
   width: v.number(),
   height: v.number(),
   channels: v.optional(v.number(), 1),
-  range: v.optional(v.strictTuple([v.number(), v.number()])),
+  range: v.optional(v.strictTuple([Bound, Bound])),
   frames: v.array(v.array(v.number())),
 });
 

@@ -7,7 +7,8 @@ export const TICKS_PER_SECOND = 90_000;
 /** Reads "30000:1001" or "30000/1001". Formats write an unknown ratio with a zero. */
 export function parseRatio(text = ""): number | undefined {
   const [above, below] = text.split(/[:/]/).map(Number);
-  return above > 0 && below > 0 ? above / below : undefined;
+  const ratio = above / below;
+  return above > 0 && ratio > 0 && Number.isFinite(ratio) ? ratio : undefined;
 }
 
 /** The simplest fraction within a part in a billion, by continued fractions. */
