@@ -8,6 +8,7 @@ import { files } from "./files.ts";
 import { fuzz } from "./fuzz.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
+import { memory } from "./memory.ts";
 import { page } from "./page.ts";
 import { paper } from "./paper.ts";
 import { realtime } from "./realtime.ts";
@@ -22,6 +23,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   files,
   boot,
   realtime,
+  memory,
   page,
   conference,
   soak,
