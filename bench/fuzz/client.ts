@@ -1,17 +1,17 @@
 /** The client's side: what a server says, and links. */
 import assert from "node:assert/strict";
 import { Cipher, Key, Preset, PublicCipher } from "#wasm";
-import { Catalogue } from "../../server/service/catalogue.ts";
 import { decodeControl, kindOf, ServerControl } from "../../web/sdk/protocol/control.ts";
 import { MAX_SAMPLES } from "../../web/sdk/protocol/limits.ts";
 import { Codec } from "../../web/sdk/session/codec.ts";
 import type { Terms } from "../../web/sdk/session/terms.ts";
 import { readLink } from "../../web/sdk/streams/link.ts";
+import { keptCatalogue } from "./catalogue.ts";
 import type { Dice } from "./dice.ts";
 import { termsOf } from "./judge.ts";
 import { isWhole, KIND, reply } from "./messages.ts";
 import { mutateMessage, mutateText } from "./mutate.ts";
-import { JOBS, PIPELINES } from "./scenes.ts";
+import { JOBS } from "./scenes.ts";
 import { type Run, refusalOf, type Tally, tryEach } from "./tally.ts";
 
 const NOTICES: ServerControl[] = [
@@ -24,7 +24,7 @@ const NOTICES: ServerControl[] = [
 const USED = 8;
 
 export async function fuzzControls(run: Run): Promise<Tally> {
-  const catalogue = await Catalogue.of(PIPELINES);
+  const catalogue = await keptCatalogue();
   const jobs = [...Object.values(JOBS), { ...JOBS.boot, width: 300, height: 200, channels: 3 }];
   const acceptances = jobs.map((job): ServerControl => {
     const { manifest, shape } = catalogue.plan(job);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
+import { randomCredential } from "../../web/sdk/credentials.ts";
 import { encodeControl } from "../../web/sdk/protocol/control.ts";
 import type { Dice } from "./dice.ts";
 import { judge } from "./judge.ts";
@@ -33,20 +34,24 @@ export class Stage {
 
   /** Mutants prove little unless what they come from is valid. */
   async rehearse({ name, cast }: Scene): Promise<void> {
-    const parties = cast("e".repeat(40)).filter(({ isStranger }) => !isStranger);
+    const parties = cast(randomCredential()).filter(({ isStranger }) => !isStranger);
     const wires = await Promise.all(parties.map(this.#dial));
-    const said = parties.map(async ({ steps }, at) => {
-      const sent = steps.map(encode);
-      for (const message of sent) await wires[at].send(message);
-      await wires[at].finish();
-      return judge({ sent, heard: wires[at].heard });
+    const sent = parties.map(({ steps }) => steps.map(encode));
+    const spoken = wires.map(async (wire, at) => {
+      for (const message of sent[at]) await wire.send(message);
     });
     // A stream makes a moment of whichever cameras have come, so only its viewer is sure of one.
-    const first = await inTime(said[0]);
+    const [{ steps }, wire] = [parties[0], wires[0]];
+    const due = steps.filter((step) => "type" in step && step.type === "frames").length;
+    const count = (type: string): number =>
+      judge({ sent: sent[0], heard: wire.heard }).filter((said) => said === type).length;
+    const deadline = performance.now() + HUNG_MS;
+    while (count("accepted") === 0 || count("cost") < due) {
+      assert(wire.isOpen && performance.now() < deadline, `The scene "${name}" is not valid.`);
+      await sleep(5);
+    }
     for (const wire of wires) wire.hangUp(true);
-    await inTime(Promise.all(said));
-    const costs = first.filter((type) => type === "cost").length;
-    assert(first.includes("accepted") && costs === parties[0].batches, `${name}: ${first}`);
+    await inTime(Promise.all(spoken));
   }
 
   /** Plays a scene in which one party goes wrong at one step, and then carries on. */

@@ -12,8 +12,6 @@ export type Step = ClientControl | Uint8Array;
 
 export interface Party {
   steps: Step[];
-  /** The batches that it gets answers to, if nothing is changed. */
-  batches: number;
   /** It knows only the stream's grant, and must hear nothing of the stream. */
   isStranger?: boolean;
 }
@@ -83,7 +81,7 @@ export function scenesOf(catalogue: Catalogue): Scene[] {
     const plan = catalogue.plan(JOBS[name]);
     const keys = plan.manifest.lane === "boot" ? [seedOf(KEEPER)] : [];
     const steps = [JOBS[name], ...keys, ...batchesOf(plan, sizes)];
-    return { name, weight, cast: () => [{ steps, batches: sizes.length }] };
+    return { name, weight, cast: () => [{ steps }] };
   }
 
   function stream(pipeline: string, weight: number, cameras: number, isPublic: boolean): Scene {
@@ -94,18 +92,21 @@ export function scenesOf(catalogue: Catalogue): Scene[] {
       const publish = { type: "publish", grant: grantOf(ticket), publicKey: isPublic } as const;
       const camera = (_: unknown, input: number): Party => {
         const publisher = new Dice(input).bytes(20).toString("hex");
-        return { steps: [{ ...publish, ...SHAPE, publisher, input }, ...frames], batches: 1 };
+        return { steps: [{ ...publish, ...SHAPE, publisher, input }, ...frames] };
       };
       return [
-        { steps: [{ ...watch, ticket }, key, frames[0]], batches: 1 },
+        { steps: [{ ...watch, ticket }, key, frames[0]] },
         ...Array.from({ length: cameras }, camera),
-        { steps: [{ ...watch, ticket: publish.grant }, key], batches: 0, isStranger: true },
+        { steps: [{ ...watch, ticket: publish.grant }, key], isStranger: true },
       ];
     };
     return { name: pipeline, weight, cast };
   }
 
-  const [pieces, changed] = [[keyPiece(0), keyPiece(1)], job("plain", 0, [1]).cast("")[0].steps];
+  const [pieces, changed] = [
+    [keyPiece(0), keyPiece(1)],
+    [JOBS.plain, ...batchesOf(catalogue.plan(JOBS.plain), [1])],
+  ];
   return [
     job("plain", 600, [1]),
     job("batched", 20, [2, 1]),
@@ -113,11 +114,11 @@ export function scenesOf(catalogue: Catalogue): Scene[] {
     job("deep", 4, [1]),
     job("boot", 2, [1]),
     job("aided", 1, [1]),
-    { name: "change", weight: 20, cast: () => [{ steps: [JOBS.public, ...changed], batches: 1 }] },
+    { name: "change", weight: 20, cast: () => [{ steps: [JOBS.public, ...changed] }] },
     {
       name: "keys",
       weight: 40,
-      cast: (claim) => [{ steps: [JOBS.plain, seedOf(claim), ...pieces], batches: 0 }],
+      cast: (claim) => [{ steps: [JOBS.plain, seedOf(claim), ...pieces] }],
     },
     stream("invert", 40, 1, true),
     stream("mosaic", 2, 2, true),

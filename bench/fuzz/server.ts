@@ -3,18 +3,17 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Fastify from "fastify";
-import { LRUCache } from "lru-cache";
 import type { Engine } from "../../server/engines/engine.ts";
 import { createServer } from "../../server/index.ts";
-import type { Plan } from "../../server/planner/plan.ts";
 import type { Scheme } from "../../server/scheme.ts";
-import { Catalogue, type Order } from "../../server/service/catalogue.ts";
+import type { Catalogue } from "../../server/service/catalogue.ts";
 import { KeyStore } from "../../server/service/keys/store.ts";
 import { Budget, limitsOf } from "../../server/service/limits.ts";
 import { Metrics } from "../../server/service/metrics.ts";
 import { Directory } from "../../server/service/streams/directory.ts";
 import { connect, type Veil } from "../../web/sdk/index.ts";
 import { picture } from "../pictures.ts";
+import { keptCatalogue } from "./catalogue.ts";
 import { Dice } from "./dice.ts";
 import { encode, Stage } from "./play.ts";
 import { keeperSteps, PIPELINES, scenesOf } from "./scenes.ts";
@@ -58,7 +57,7 @@ export async function fuzzSocket(run: Run): Promise<Tally> {
       reconnectMs: 0,
     } as const;
     const bystander = await connect(url, job);
-    await playAll(() => socketWire(url), await Catalogue.of(PIPELINES), run, AT_ONCE.socket, tally);
+    await playAll(() => socketWire(url), await keptCatalogue(), run, AT_ONCE.socket, tally);
     for (const veil of [bystander, await connect(url, job)]) await expectRightFrame(veil);
     await expectNothingHeld(async () => {
       const metrics = await (await fetch(`${url}/metrics`)).text();
@@ -74,7 +73,7 @@ export async function fuzzSocket(run: Run): Promise<Tally> {
 
 export async function fuzzConversations(run: Run): Promise<Tally> {
   const tally = new Tally("Server, fed directly");
-  const [catalogue, held] = [await retentive(), new Budget("frames", LIMITS.heldBytes)];
+  const [catalogue, held] = [await keptCatalogue(), new Budget("frames", LIMITS.heldBytes)];
   const [keyStore, streams] = [
     new KeyStore(join(run.folder, "direct"), LIMITS, Fastify().log),
     new Directory({ catalogue, held }),
@@ -90,19 +89,6 @@ export async function fuzzConversations(run: Run): Promise<Tally> {
   );
   await expectNothingHeld(async () => [held.used, keyStore.memory.used, streams.size]);
   return tally;
-}
-
-/** A catalogue that keeps more plans than a server's, since planning would take most of the time. */
-async function retentive(): Promise<Catalogue> {
-  const catalogue = await Catalogue.of(PIPELINES);
-  const plan = catalogue.plan.bind(catalogue);
-  const plans = new LRUCache<string, Plan, Order>({
-    max: 512,
-    memoMethod: (_key, _old, { context }) => plan(context),
-  });
-  return Object.assign(catalogue, {
-    plan: (context: Order) => plans.memo(JSON.stringify(context), { context }),
-  });
 }
 
 async function playAll(

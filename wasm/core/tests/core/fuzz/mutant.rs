@@ -3,6 +3,7 @@ use veilcast_core::preset::Preset;
 use veilcast_core::wire::Kind;
 
 use super::format;
+use crate::reference;
 
 /// Past the largest message that a socket takes.
 const ROOM: usize = (1 << 20) + 64;
@@ -32,6 +33,10 @@ impl Specimen {
         }
         for _ in 0..rng.usize(..4) {
             self.edit(rng);
+        }
+        if self.kind == Kind::SecretKey && rng.bool() {
+            let sound = reference::stored_key(self.bytes[6..38].try_into().unwrap());
+            self.write(38, &sound[38..]);
         }
         let fitted = format::length(self.preset, self.kind, &self.bytes).unwrap_or(self.length);
         let length = match rng.u8(..10) {
