@@ -1,4 +1,4 @@
-import { afterAll, expect, test, vi } from "vitest";
+import { afterAll, expect, onTestFinished, test, vi } from "vitest";
 import { picture } from "../bench/pictures.ts";
 import { connect } from "../web/sdk/index.ts";
 import { pipeline } from "./index.ts";
@@ -74,7 +74,10 @@ test("the live lane needs neither keys nor an engine", async () => {
 });
 
 test("live frames overtake keys that go in the background, which a later job then uses", async () => {
-  const live = await connectForTest(url, { lane: "live" });
+  // The other server holds this key's already.
+  const other = await startServer();
+  onTestFinished(() => other.app.close());
+  const live = await connectForTest(other.url, { lane: "live" });
   const sent = vi.fn();
   const keys = live.sendKeys().then(sent);
   await expectPromiseKept(live, "blur", [picture("scene", 64, 48)], {});
