@@ -9,13 +9,14 @@ import type { Tally } from "./tally.ts";
 
 /** Each target in TypeScript, with its inputs in the tests and in the benchmark. */
 export const TARGETS = {
+  // Files first: their buffers force collections, which are slow once plans fill the heap.
+  y4m: { fuzz: fuzzY4m, short: 300, long: 10_000 },
+  json: { fuzz: fuzzJson, short: 300, long: 10_000 },
   socket: { fuzz: fuzzSocket, short: 150, long: 10_000 },
   conversations: { fuzz: fuzzConversations, short: 2000, long: 990_000 },
   headers: { fuzz: fuzzHeaders, short: 2000, long: 50_000 },
   controls: { fuzz: fuzzControls, short: 1500, long: 30_000 },
   links: { fuzz: fuzzLinks, short: 2000, long: 50_000 },
-  y4m: { fuzz: fuzzY4m, short: 300, long: 10_000 },
-  json: { fuzz: fuzzJson, short: 300, long: 10_000 },
 };
 export type Target = keyof typeof TARGETS;
 
