@@ -56,7 +56,7 @@ describe.each(["openfhe", "native"])("on %s", (engine) => {
     );
   }
 
-  test("a worker that dies fails its frame clearly, and the server goes on", async () => {
+  test("a worker that dies only delays its frame", async () => {
     const frame = picture("scene", 8, 8);
     const onError = vi.fn();
     const onProgress = vi.fn(({ stage }) => {
@@ -66,12 +66,8 @@ describe.each(["openfhe", "native"])("on %s", (engine) => {
     });
     let killed = false;
     const victim = await connectForTest(server.url, { onProgress, onError });
-    await expect(victim.process(frame)).rejects.toMatchObject({
-      code: "engine-failed",
-      message: "The server's worker died (SIGKILL).",
-    });
-    expect(onError).toHaveBeenCalledOnce();
-    await expectPromiseKept(veil, "identity", [frame]);
+    expect((await victim.process(frame)).data).toEqual(frame.data);
+    expect([killed, onError.mock.calls]).toEqual([true, []]);
   });
 });
 

@@ -3,8 +3,8 @@ import { constants } from "node:os";
 import { describeError, GRACE_MS } from "./errors.ts";
 import { createProgram } from "./program.ts";
 
-/** A server answers the frames under way, and a viewer encodes all that it has recorded. */
-const PATIENT = ["serve", "watch"];
+/** A server and a worker finish what is under way, and a viewer encodes all that it has recorded. */
+const PATIENT = ["serve", "worker", "watch"];
 
 const interruption = new AbortController();
 let failureCode = 1;

@@ -45,7 +45,8 @@ export function createProgram(signal: AbortSignal): Command {
     )
     .addOption(pipelinesOption())
     .addOption(engineOption())
-    .option("--workers <n>", "cores that an engine uses; default all", parseCount)
+    .addOption(workersOption())
+    .addOption(queueOption("leave the boot lane to workers on this Valkey").conflicts("workers"))
     .option(
       "--allow-origin <origin>",
       "with no token, accept this page too (repeatable)",
@@ -56,8 +57,17 @@ export function createProgram(signal: AbortSignal): Command {
     .option("--tls-key <file>", "its private key")
     .option("--key-store <folder>", "where to keep lasting evaluation keys; default in the cache")
     .option("--limit <name=n>", "change one of the server's limits (repeatable)", collectLimit)
-    .addOption(new Option("--log-level <name>", "what to log").choices(LOG_LEVELS).default("warn"))
+    .addOption(logLevelOption())
     .action((options) => serve(options, signal));
+
+  program
+    .command("worker")
+    .description("compute for the servers on a queue")
+    .addOption(queueOption("the Valkey that they use").makeOptionMandatory())
+    .addOption(engineOption())
+    .addOption(workersOption())
+    .addOption(logLevelOption())
+    .action(async (options) => (await import("./worker.ts")).worker(options, signal));
 
   program
     .command("run")
@@ -146,6 +156,21 @@ function laneOption(): Option {
 
 function engineOption(): Option {
   return new Option("--engine <name>", "what the server computes with").choices(engineNames);
+}
+
+function workersOption(): Option {
+  return new Option("--workers <n>", "cores that an engine uses; default all").argParser(
+    parseCount,
+  );
+}
+
+/** It has no parser, since Commander would print a refused value, and with it a password. */
+function queueOption(description: string): Option {
+  return new Option("--queue <url>", description).env("VEILCAST_QUEUE");
+}
+
+function logLevelOption(): Option {
+  return new Option("--log-level <name>", "what to log").choices(LOG_LEVELS).default("warn");
 }
 
 function tokenOption(): Option {

@@ -14,6 +14,7 @@ export interface ServeOptions {
   host: string;
   engine?: EngineName;
   workers?: number;
+  queue?: string;
   pipelines?: string;
   allowOrigin?: string[];
   tokenFile?: string;
@@ -26,12 +27,13 @@ export interface ServeOptions {
 
 /** `veilcast serve`: serves until the signal aborts. */
 export async function serve(options: ServeOptions, signal: AbortSignal): Promise<void> {
-  const { host, port, engine, workers, logLevel } = options;
+  const { host, port, engine, workers, queue, logLevel } = options;
   const server = await listen(
     { host, port },
     {
       engine,
       workers,
+      queue,
       logLevel,
       pipelines: await loadPipelines(options.pipelines),
       allowOrigins: options.allowOrigin,
@@ -43,7 +45,7 @@ export async function serve(options: ServeOptions, signal: AbortSignal): Promise
   );
   if (!signal.aborted) {
     console.log(`Veilcast is serving at ${server.url}`);
-    void suggestEngine(engine ?? defaultEngine);
+    if (queue === undefined) void suggestEngine(engine ?? defaultEngine);
     await once(signal, "abort");
   }
   // An engine that is still being installed must not hold the exit up.

@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import { maskPlan } from "../planner/boot/mask.ts";
 import type { Scheme } from "../scheme.ts";
-import type { Engine } from "./engine.ts";
+import type { Engine, Log } from "./engine.ts";
 import type { EngineName } from "./offered.ts";
 import { openfheKind } from "./openfhe/kind.ts";
 import { shutDown, WorkerPool } from "./pool.ts";
@@ -13,12 +13,13 @@ export async function startEngine(
   name: EngineName,
   scheme: Scheme,
   cores = availableParallelism(),
+  log?: Log,
 ): Promise<WorkerPool> {
   const [kind, workers] =
     name === "openfhe"
       ? [await openfheKind(scheme), cores]
       : [name === "native" ? nativeKind(scheme, cores) : await gpuKind(scheme, cores), 1];
-  return new WorkerPool({ name, kind, workers, preload: maskPlan(scheme).program });
+  return new WorkerPool({ name, kind, workers, log, preload: maskPlan(scheme).program });
 }
 
 export type EngineStarter = (scheme: Scheme) => Engine | Promise<Engine>;

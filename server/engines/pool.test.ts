@@ -6,13 +6,14 @@ import { WorkerPool } from "./pool.ts";
 const script = fileURLToPath(new URL("testing/counting-worker.js", import.meta.url));
 const keys = { pieces: [] };
 
-function startPool(workers, { file = process.execPath, args = [script], ...traits } = {}) {
+function startPool(workers, { file = process.execPath, args = [script], deadlineMs, ...traits } = {}) {
   const kind = {
-    command: { file, args, env: {} },
+    command: { file, args, env: {}, deadlineMs },
     lanes: 1,
     replyLanes: 0,
     contends: true,
     keySets: 3,
+    headStartMs: 0,
     keeps: true,
     start: {},
     *keys({ onKey }) {
@@ -105,13 +106,65 @@ test("a worker that prints text is ended, and the server is not", async () => {
   await expect(startPool(1, { args }).run(task(1))).rejects.toThrow("makes no sense");
 });
 
-test("a dead worker fails its own tasks, and is replaced", async () => {
-  const pool = startPool(1);
-  const { outcome } = await startLongTask(pool);
-  const waiting = pool.run(task(5, { urgency: Urgency.maskAhead }));
-  process.kill(pool.pids[0], "SIGKILL");
-  await expect(outcome).rejects.toMatchObject({ code: "engine-failed" });
-  expect((await waiting).ms).toBe(10);
+test("a dead worker is replaced, and its tasks begin again", async () => {
+  const [pool, shares] = [startPool(1), []];
+  const onProgress = (done) => void (shares.push(done) === 3 && process.kill(pool.pids[0], "SIGKILL"));
+  const outcomes = await Promise.all([pool.run(task(50, { onProgress })), pool.run(task(5))]);
+  expect(outcomes.map(({ ms }) => ms)).toEqual([100, 10]);
+  expect(shares.filter((done) => done === 1 / 50)).toHaveLength(2);
+});
+
+test("a task that always kills its worker fails alone", async () => {
+  const [pool, onKey] = [startPool(1, { lanes: 3 }), vi.fn()];
+  const outcomes = await Promise.allSettled(
+    [[], ["die"], []].map((inputs) =>
+      pool.run(task(50, { inputs, keys: inputs[0] ? { onKey } : keys })),
+    ),
+  );
+  expect(outcomes.map(({ value }) => value?.ms)).toEqual([100, undefined, 100]);
+  expect(outcomes[1].reason).toMatchObject({
+    code: "engine-failed",
+    message: "A frame's work ended 3 workers in turn. The server's worker died (exit code 7).",
+  });
+  expect(onKey).toHaveBeenCalledTimes(3 * 9);
+});
+
+test("a lane that hangs is noticed while the others answer, and its worker replaced", async () => {
+  const pool = startPool(1, { lanes: 2, deadlineMs: 3000 });
+  await report(pool);
+  const [[first], hanging] = [pool.pids, task(1, { inputs: ["hang"] })];
+  const outcome = pool.run(hanging);
+  await report(pool);
+  hanging.inputs = [];
+  while (pool.pids[0] === first) await pool.run(task(5));
+  expect((await outcome).ms).toBe(2);
+});
+
+/** Runs a task for each letter, which names its client, and gives the order in which they end. */
+async function endings(pool, clients, letters) {
+  let order = "";
+  const run = (letter) => pool.run(task(5, { keys: clients[letter] })).then(() => (order += letter));
+  await Promise.all([...letters].map(run));
+  return order;
+}
+
+test("a heavy client does not starve a light one, and neither past use nor rest counts", async () => {
+  const [pool, clients] = [startPool(1), { H: {}, l: {} }];
+  expect(await endings(pool, clients, "HHHHHHll")).toBe("HlHlHHHH");
+  expect(await endings(pool, clients, "llllHH")).toBe("llHlHl");
+});
+
+test("clients whose keys displace each other's take longer turns", async () => {
+  const pool = startPool(1, { keySets: 1, headStartMs: 25 });
+  expect(await endings(pool, { a: {}, b: {} }, "abababababababab")).toBe("aaabbbbbbaaaaabb");
+});
+
+test("a waiting frame goes before any mask made ahead, whoever has had more", async () => {
+  const [pool, order] = [startPool(1), []];
+  const run = (name, fields) => pool.run(task(5, fields)).then(() => order.push(name));
+  const awaited = () => run("awaited", { urgency: Urgency.awaitedMask });
+  await Promise.all([run("ahead", { keys: {}, urgency: Urgency.maskAhead }), awaited(), awaited()]);
+  expect(order).toEqual(["awaited", "awaited", "ahead"]);
 });
 
 test.each([false, true])(
@@ -151,17 +204,21 @@ test("forgetting keys frees what was kept under them, even by a task that was ab
   expect((await report(pool)).held).toBe(3);
 });
 
-test("outputs are lost with their worker, and a task that reads them fails alone", async () => {
+test("outputs that were lost with their worker are made again, once, for their readers", async () => {
   const pool = startPool(1);
   const { outputs, kept } = await pool.run(task(1, { keep: true }));
-  process.kill(pool.pids[0], "SIGKILL");
-  await vi.waitFor(() => expect(kept.isLost()).toBe(true));
-  const [stale, fresh] = [report(pool, { inputs: outputs }), report(pool)];
-  await expect(stale).rejects.toMatchObject({ code: "engine-failed" });
-  expect((await fresh).held).toBe(3);
+  let slices = 0;
+  const onProgress = () => void (++slices === 2 && process.kill(pool.pids[0], "SIGKILL"));
+  const readers = [{ onProgress }, {}].map((it) => pool.run(task(50, { inputs: outputs, ...it })));
+  // The keys, two programs, the kept job and this one.
+  for (const { outputs } of await Promise.all(readers))
+    expect(outputs[0]).toMatchObject({ inputs: [{ job: 0, output: 0 }], held: 5 });
+  expect([slices > 50, kept.isLost()]).toEqual([true, false]);
+  kept.free();
+  expect((await report(pool)).held).toBe(4);
 });
 
-test("a worker that cannot start fails each task once", async () => {
+test("a worker that cannot start fails its tasks", async () => {
   await expect(startPool(2, { file: "no-such-program" }).run(task(1))).rejects.toThrow(
     /could not start.*ENOENT/,
   );
@@ -172,7 +229,7 @@ test("closing ends every task and every process", async () => {
   const { outcome } = await startLongTask(pool);
   const { pids } = pool;
   await pool.close();
-  await expect(outcome).rejects.toMatchObject({ code: "closed" });
+  await expect(outcome).rejects.toMatchObject({ code: "shutting-down" });
   expect(pids).toHaveLength(2);
   for (const pid of pids) expect(() => process.kill(pid, 0)).toThrow("ESRCH");
 });

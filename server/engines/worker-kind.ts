@@ -12,10 +12,12 @@ export interface WorkerKind {
   contends: boolean;
   /** A task runs this long before the pool may put a more urgent one in its place. */
   sliceMs: number;
-  /** Whether it can keep a task's outputs in its own memory. */
+  /** Whether it can keep a task's outputs in its own memory. A task's must all be in one worker. */
   keeps: boolean;
   /** The key sets that it keeps loaded. */
   keySets: number;
+  /** How far a client may get ahead of one whose keys would have to replace a loaded set. */
+  headStartMs: number;
   /** The parameters of the `start` call. */
   start: object;
   /** Those of each `key` call. */

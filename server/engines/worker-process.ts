@@ -8,6 +8,8 @@ export interface Command {
   file: string;
   args: string[];
   env: Record<string, string>;
+  /** A call that is unanswered for this long is taken for a hang. */
+  deadlineMs?: number;
 }
 
 interface Call {
@@ -28,28 +30,19 @@ export class WorkerProcess {
   readonly exited: Promise<void>;
   readonly #child: ChildProcessByStdio<Writable, Readable, null>;
   readonly #calls = new Map<number, Call>();
+  readonly #deadlineMs: number;
   #numbers = 0;
   /** The length of the answer that is arriving, once that is known. */
   #length: number | undefined;
   #failure: VeilcastError | undefined;
 
-  constructor({ file, args, env }: Command) {
+  constructor({ file, args, env, deadlineMs = DEADLINE_MS }: Command) {
+    this.#deadlineMs = deadlineMs;
+    // Not detached: Linux can share the CPU by session, and the priority below would mean nothing.
     this.#child = spawn(file, args, {
       env: { ...process.env, ...env },
       stdio: ["pipe", "pipe", "inherit"],
     });
-    // Masks can take every core for minutes, and live frames must not wait behind them.
-    const { pid, stdin, stdout } = this.#child;
-    if (pid) setPriority(pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
-    stdout.on("readable", () => {
-      try {
-        this.#readAnswers();
-      } catch {
-        this.stop("gave an answer that makes no sense");
-      }
-    });
-    // A broken pipe means that the child is gone, which its exit reports.
-    for (const pipe of [stdin, stdout]) pipe.on("error", () => {});
     this.exited = new Promise((resolve) => {
       const end = (cause: string): void => {
         this.stop(cause);
@@ -57,6 +50,20 @@ export class WorkerProcess {
       };
       this.#child.on("error", (error) => end(`could not start (${error.message})`));
       this.#child.on("exit", (code, signal) => end(`died (${signal ?? `exit code ${code}`})`));
+    });
+    const { pid, stdin, stdout } = this.#child;
+    // A broken pipe means that the child is gone, which its exit reports. A server that is out of
+    // file descriptors gets no pipes.
+    for (const pipe of [stdin, stdout]) pipe?.on("error", () => {});
+    if (!pid) return;
+    // Masks can take every core for minutes, and live frames must not wait behind them.
+    setPriority(pid, Math.max(getPriority(), constants.priority.PRIORITY_BELOW_NORMAL));
+    stdout.on("readable", () => {
+      try {
+        this.#readAnswers();
+      } catch {
+        this.stop("gave an answer that makes no sense");
+      }
     });
   }
 
@@ -78,7 +85,7 @@ export class WorkerProcess {
     if (this.#failure) throw this.#failure;
     const number = this.#numbers++;
     const body = encode([number, { [method]: params }]);
-    const deadline = setTimeout(() => this.stop("stopped answering"), DEADLINE_MS);
+    const deadline = setTimeout(() => this.stop("stopped answering"), this.#deadlineMs);
     try {
       this.#child.stdin.write(new Uint8Array(Uint32Array.of(body.length).buffer));
       this.#child.stdin.write(body);
@@ -95,7 +102,7 @@ export class WorkerProcess {
   stop(cause: string): void {
     this.#failure ??= new VeilcastError("engine-failed", `The server's worker ${cause}.`);
     this.#child.kill("SIGKILL");
-    this.#child.stdout.destroy();
+    this.#child.stdout?.destroy();
     for (const { reject } of this.#calls.values()) reject(this.#failure);
   }
 
@@ -110,8 +117,8 @@ export class WorkerProcess {
         this.#length = undefined;
         const [number, result] = decode(bytes) as [number, unknown];
         this.#calls.get(number)?.resolve(result);
-        // The others may only have been waiting their turn.
-        for (const { deadline } of this.#calls.values()) deadline.refresh();
+        // Later calls may only have been waiting their turn. An earlier one has no such excuse.
+        for (const [other, { deadline }] of this.#calls) if (other > number) deadline.refresh();
       }
     }
   }

@@ -1,6 +1,7 @@
 import type { Program } from "../planner/program.ts";
 import { bytesOf } from "../scheme.ts";
 import type { KeySet, Outcome, Task } from "./engine.ts";
+import type { Made, Place } from "./keeper.ts";
 import type { WorkerKind } from "./worker-kind.ts";
 import { WorkerProcess } from "./worker-process.ts";
 
@@ -19,18 +20,20 @@ interface Slice {
   profile?: Outcome["profile"];
 }
 
-/** The empty arrays that stand for kept outputs, each with where its output is. */
-const tokens = new WeakMap<Uint8Array, { worker: Worker; task: Task; output: number }>();
-
-/** The worker that a task must run on, because it kept one of the inputs. */
-export function keeperOf({ inputs }: Task): Worker | undefined {
-  return inputs.map((input) => tokens.get(input)?.worker).find(Boolean);
+/** The worker that kept a task's outputs. */
+export interface Holder extends Place {
+  worker: Worker;
+  job: number;
 }
+
+/** Says where an input is, if it stands for a kept output. */
+type Finder = (input: Uint8Array) => { place: Holder; output: number } | undefined;
 
 /** A worker process, and a record of what it holds. */
 export class Worker {
   readonly process: WorkerProcess;
   readonly #kind: WorkerKind;
+  readonly #find: Finder;
   readonly #preload: Program | undefined;
   /** What is loaded, from the least recently used, with its number in the worker. */
   readonly #held: Record<Holding, Map<object, { id: number; size: number }>> = {
@@ -43,7 +46,8 @@ export class Worker {
   #turn: Promise<unknown>;
 
   /** The preloaded program is never let go. */
-  constructor(kind: WorkerKind, preload?: Program) {
+  constructor(kind: WorkerKind, find: Finder, preload?: Program) {
+    this.#find = find;
     this.#kind = kind;
     this.#preload = preload;
     this.process = new WorkerProcess(kind.command);
@@ -54,8 +58,8 @@ export class Worker {
     });
   }
 
-  /** Runs one slice of a task, and gives its outcome if that was the last. */
-  async advance(task: Task): Promise<Outcome | undefined> {
+  /** Runs one slice of a task, and gives its time, and what it made if that was the last. */
+  async advance(task: Task): Promise<{ ms: number; made?: Made<Holder> }> {
     const begun = this.#jobs.get(task);
     const state = begun ?? { job: this.#numbers++, ms: 0 };
     this.#jobs.set(task, state);
@@ -77,34 +81,33 @@ export class Worker {
     const { done, ms, outputs, profile } = await running;
     state.ms += ms;
     task.onProgress?.(done);
-    if (!outputs) return undefined;
+    if (!outputs) return { ms };
+    const made = { outputs, ms: state.ms, profile };
     if (!keep) {
       this.release(task);
-      return { outputs: this.#outputsOf(task, outputs), ms: state.ms, profile };
+      return { ms, made: { ...made, outputs: this.#outputsOf(task, outputs) } };
     }
-    for (const [output, token] of outputs.entries())
-      tokens.set(token, { worker: this, task, output });
-    const kept = { isLost: () => !this.process.alive, free: () => this.release(task) };
-    return { outputs, ms: state.ms, profile, kept };
+    const [isLost, free] = [(): boolean => !this.process.alive, (): void => this.release(task)];
+    return { ms, made: { ...made, place: { worker: this, job: state.job, isLost, free } } };
   }
 
-  /** Whether a task reads an output that this worker kept, but has freed. */
-  lacksInputOf({ inputs }: Task): boolean {
-    return inputs.some((input) => {
-      const token = tokens.get(input);
-      return token && !this.#jobs.has(token.task);
-    });
+  hasBegun(task: Task): boolean {
+    return this.#jobs.has(task);
+  }
+
+  hasKeys(keys: KeySet): boolean {
+    return this.#held.keys.has(keys);
+  }
+
+  /** Whether loading these keys would put out another set. */
+  mustSwapFor(keys: KeySet): boolean {
+    return !this.hasKeys(keys) && this.#held.keys.size >= this.#kind.keySets;
   }
 
   /** Frees a task's registers, or its kept outputs. No slice of it may be under way. */
   release(task: Task): void {
     const { job } = this.#jobs.get(task) ?? {};
     if (this.#jobs.delete(task)) this.#inBackground(() => this.#free(job));
-  }
-
-  /** The tasks under these keys that have begun, or have outputs kept. */
-  tasksOf(keys: KeySet): Task[] {
-    return [...this.#jobs.keys()].filter((task) => task.keys === keys);
   }
 
   forget(keys: KeySet): void {
@@ -132,8 +135,8 @@ export class Worker {
 
   #inputsOf({ program, inputs }: Task): unknown[] {
     const sent: unknown[] = inputs.map((input) => {
-      const token = tokens.get(input);
-      return token ? { job: this.#jobs.get(token.task)?.job, output: token.output } : input;
+      const kept = this.#find(input);
+      return kept ? { job: kept.place.job, output: kept.output } : input;
     });
     for (const operation of program.operations) {
       if (operation.op === "raise" && this.#kind.raised)

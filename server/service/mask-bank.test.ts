@@ -65,7 +65,7 @@ test("a mask that failed unseen is made again", async () => {
 
 test("masks that were lost with their worker are made again", async () => {
   const { bank, runs } = bankOnManualEngine(2);
-  for (const { resolve } of runs) resolve({ kept: { isLost: () => true } });
+  for (const { resolve } of runs) resolve({ kept: { isLost: () => true, free() {} } });
   await tick();
   bank.take(0);
   const inputs = runs.map(({ task }) => task.inputs[0]);

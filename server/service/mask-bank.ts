@@ -35,16 +35,21 @@ export class MaskBank {
   /** A counter's mask: from the bank, or else made now. */
   take(counter: number, onProgress: (done: number) => void): Promise<Outcome> {
     this.#next = Math.max(this.#next, counter + 1);
-    // A worker that died took the masks that it kept with it.
-    for (const [at, { ready }] of this.#ahead) if (ready?.kept?.isLost()) this.#ahead.delete(at);
+    // The engine would make lost masks again, but only as each came to be read.
+    for (const [at, { ready }] of this.#ahead) {
+      if (!ready?.kept?.isLost()) continue;
+      ready.kept.free();
+      this.#ahead.delete(at);
+    }
     const mask = this.#ahead.get(counter) ?? this.#prepare(counter);
     this.#ahead.delete(counter);
     Object.assign(mask.task, { urgency: Urgency.awaitedMask, onProgress });
+    this.#options.engine.hurry?.(mask.task);
     this.#fill();
     return mask.outcome;
   }
 
-  /** Starts no more than the engine can work on, since each holds its input until it is done. */
+  /** Starts no more than the engine can work on. */
   #fill(): void {
     const { capacity, engine, signal, onChange } = this.#options;
     if (signal.aborted) return;
@@ -70,7 +75,7 @@ export class MaskBank {
     const mask = { task, outcome: engine.run(task) };
     mask.outcome.then(
       (ready) => {
-        Object.assign(mask, { ready, task: { ...task, inputs: [] } });
+        Object.assign(mask, { ready });
         this.#fill();
       },
       // Nobody waits for a mask made ahead: it is made again when the next frame comes.

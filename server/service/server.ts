@@ -3,11 +3,12 @@ import { join } from "node:path";
 import fastifyStatic from "@fastify/static";
 import fastifyWebsocket from "@fastify/websocket";
 import Fastify, { type FastifyInstance } from "fastify";
+import { VeilcastError } from "../../web/sdk/errors.ts";
 import { MAX_MESSAGE_BYTES } from "../../web/sdk/protocol/limits.ts";
 import { PROTOCOL, unauthorized } from "../../web/sdk/protocol/token.ts";
-import { EngineChoice } from "../engines/choice.ts";
+import { EngineChoice, thisMachine } from "../engines/choice.ts";
 import type { EngineStarter } from "../engines/index.ts";
-import { defaultEngine, type EngineName } from "../engines/offered.ts";
+import { defaultEngine, type EngineName, engineNames } from "../engines/offered.ts";
 import type { Pipeline } from "../language/pipeline.ts";
 import { cacheFolder } from "../toolchain/cache.ts";
 import { Access } from "./access.ts";
@@ -28,6 +29,8 @@ export interface ServerOptions {
   engine?: EngineName | EngineStarter;
   /** The cores that an engine uses. Default: all. */
   workers?: number;
+  /** A Valkey's URL. The boot lane then runs on `veilcast worker` processes, and not here. */
+  queue?: string;
   /** Offered beside the built-in pipelines, or in place of one with the same name. */
   pipelines?: readonly Pipeline[];
   /** A client must show one of these. With none, only this machine is served. */
@@ -56,6 +59,11 @@ const PAGE = join(createRequire(import.meta.url).resolve("#wasm"), "../../page")
 /** Builds the service. Call `listen` on it, which binds to loopback unless given a host. */
 export async function createServer(options: ServerOptions = {}): Promise<FastifyInstance> {
   const { engine = defaultEngine, pipelines = [], prepareAhead = true } = options;
+  if (options.queue !== undefined && !engineNames.includes(engine as EngineName))
+    throw new VeilcastError(
+      "bad-argument",
+      `A queue's engine is one of ${engineNames.join(", ")}.`,
+    );
   const access = new Access(options.allowOrigins ?? [], options.tokens ?? []);
   const limits = limitsOf(options.limits);
   const app: FastifyInstance = Fastify({
@@ -67,7 +75,11 @@ export async function createServer(options: ServerOptions = {}): Promise<Fastify
   });
   app.server.maxConnections = limits.connections + OTHER_CONNECTIONS;
   const catalogue = await Catalogue.of(pipelines);
-  const engines = new EngineChoice(engine, options.workers);
+  const source =
+    options.queue === undefined
+      ? thisMachine(options.workers, app.log)
+      : new (await import("../engines/queue/source.ts")).QueueSource(options.queue, app.log);
+  const engines = new EngineChoice(engine, source);
   app.addHook("onClose", () => engines.close());
 
   const held = new Budget("ciphertexts kept between frames", limits.heldBytes);
@@ -103,7 +115,7 @@ export async function createServer(options: ServerOptions = {}): Promise<Fastify
   const probe = { logLevel: "warn" } as const;
   app.get("/healthz", probe, () => "ok");
   app.get("/readyz", probe, (_, reply) => {
-    const { refusal } = switchboard;
+    const refusal = switchboard.refusal ?? source.trouble;
     return reply.code(refusal ? 503 : 200).send(refusal?.message ?? "ok");
   });
   app.get("/metrics", probe, async (_, reply) =>

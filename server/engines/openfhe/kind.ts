@@ -31,6 +31,7 @@ export async function openfheKind(scheme: Scheme): Promise<WorkerKind> {
     sliceMs: 40,
     keeps: false,
     keySets: 3,
+    headStartMs: 15_000,
     start: {
       degree,
       // Decimal, since a 60-bit prime does not fit a JavaScript number.

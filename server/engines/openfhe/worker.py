@@ -1,5 +1,6 @@
 """Answers the calls of `server/engines/worker.ts`. Any error ends the process."""
 
+import ctypes
 import os
 import signal
 import struct
@@ -11,6 +12,8 @@ import msgpack
 
 from context import Context
 from interpreter import Job, Operation, Program
+
+PR_SET_PDEATHSIG = 1
 
 
 class Worker:
@@ -55,6 +58,8 @@ def main() -> None:
     # Ctrl-C reaches the whole process group; the server decides when its workers stop.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    # Inside a call to OpenFHE, it would not see its input close.
+    ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
     worker, calls = Worker(), sys.stdin.buffer
     with os.fdopen(os.dup(1), "wb") as answers:
         # Whatever OpenFHE prints must not fall among the answers.

@@ -53,6 +53,7 @@ function common(
     keeps: true,
     // A piece becomes two limbs.
     keySets: Math.floor(KEY_BYTES / scheme.bytesAt(ring.keyPieces)),
+    headStartMs: 4000,
     start: { preset: name },
     keys: ({ pieces }) =>
       Array.from(ring.galoisElements, (_, key) => ({

@@ -1,4 +1,5 @@
 // Speaks the worker protocol, does one operation a slice, and outputs what it holds and was given.
+// An input of "die" or "hang" makes it do that.
 import { setTimeout as sleep } from "node:timers/promises";
 import { decode, encode } from "@msgpack/msgpack";
 
@@ -14,7 +15,8 @@ const methods = {
     const position = ++held.get(job).position;
     const keySets = [...held.values()].filter((value) => value === "keys").length;
     const report = { keySets, held: held.size, inputs };
-    await sleep(2);
+    await sleep(inputs.includes("hang") ? 1e9 : 2);
+    if (inputs.includes("die")) process.exit(7);
     const outputs = keep ? [new Uint8Array()] : [report];
     return { done: position / length, ms: 2, outputs: position === length ? outputs : null };
   },
