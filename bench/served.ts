@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { execaNode } from "execa";
 
-const COMMAND = fileURLToPath(new URL("../server/cli/main.js", import.meta.url));
+export const COMMAND = fileURLToPath(new URL("../server/cli/main.js", import.meta.url));
 
 export interface Served {
   url: string;
@@ -30,9 +30,17 @@ export async function serve(...options: string[]): Promise<Served> {
 }
 
 /** The most memory that a process has held at once. */
-export async function peakBytes(pid: number): Promise<number> {
+export function peakBytes(pid: number): Promise<number> {
+  return statusBytes(pid, "VmHWM");
+}
+
+export function residentBytes(pid: number): Promise<number> {
+  return statusBytes(pid, "VmRSS");
+}
+
+async function statusBytes(pid: number, field: string): Promise<number> {
   const status = await readFile(`/proc/${pid}/status`, "utf8");
-  return 1024 * Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
+  return 1024 * Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]);
 }
 
 /** Starts a process's peak afresh from what it holds now. */
