@@ -9,6 +9,7 @@ import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { page } from "./page.ts";
 import { paper } from "./paper.ts";
+import { queue } from "./queue.ts";
 import { realtime } from "./realtime.ts";
 import { rtl } from "./rtl.ts";
 import { soak } from "./soak.ts";
@@ -20,6 +21,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   live,
   files,
   boot,
+  queue,
   realtime,
   page,
   conference,

@@ -48,7 +48,12 @@ export async function queue(): Promise<void> {
     const [embedded, one, two] = rows.map(({ times }) => median(times));
     table(
       ["identity on native", "ms a ciphertext", "Least", "Most"],
-      rows.map(({ label, times }) => [label, median(times), Math.min(...times), Math.max(...times)]),
+      rows.map(({ label, times }) => [
+        label,
+        median(times),
+        Math.min(...times),
+        Math.max(...times),
+      ]),
     );
     const count = ROUNDS * FRAMES_A_CORE * (rows[1].cores + rows[2].cores);
     const [into, outOf, seconds] = after.map((total, at) => (total - before[at]) / count);

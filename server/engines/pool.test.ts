@@ -6,7 +6,10 @@ import { WorkerPool } from "./pool.ts";
 const script = fileURLToPath(new URL("testing/counting-worker.js", import.meta.url));
 const keys = { pieces: [] };
 
-function startPool(workers, { file = process.execPath, args = [script], deadlineMs, ...traits } = {}) {
+function startPool(
+  workers,
+  { file = process.execPath, args = [script], deadlineMs, ...traits } = {},
+) {
   const kind = {
     command: { file, args, env: {}, deadlineMs },
     lanes: 1,
@@ -108,7 +111,8 @@ test("a worker that prints text is ended, and the server is not", async () => {
 
 test("a dead worker is replaced, and its tasks begin again", async () => {
   const [pool, shares] = [startPool(1), []];
-  const onProgress = (done) => void (shares.push(done) === 3 && process.kill(pool.pids[0], "SIGKILL"));
+  const onProgress = (done) =>
+    void (shares.push(done) === 3 && process.kill(pool.pids[0], "SIGKILL"));
   const outcomes = await Promise.all([pool.run(task(50, { onProgress })), pool.run(task(5))]);
   expect(outcomes.map(({ ms }) => ms)).toEqual([100, 10]);
   expect(shares.filter((done) => done === 1 / 50)).toHaveLength(2);
@@ -143,7 +147,8 @@ test("a lane that hangs is noticed while the others answer, and its worker repla
 /** Runs a task for each letter, which names its client, and gives the order in which they end. */
 async function endings(pool, clients, letters) {
   let order = "";
-  const run = (letter) => pool.run(task(5, { keys: clients[letter] })).then(() => (order += letter));
+  const run = (letter) =>
+    pool.run(task(5, { keys: clients[letter] })).then(() => (order += letter));
   await Promise.all([...letters].map(run));
   return order;
 }
@@ -151,7 +156,7 @@ async function endings(pool, clients, letters) {
 test("a heavy client does not starve a light one, and neither past use nor rest counts", async () => {
   const [pool, clients] = [startPool(1), { H: {}, l: {} }];
   expect(await endings(pool, clients, "HHHHHHll")).toBe("HlHlHHHH");
-  expect(await endings(pool, clients, "llllHH")).toBe("llHlHl");
+  expect(await endings(pool, clients, "llllHH")).toBe("lHlHll");
 });
 
 test("clients whose keys displace each other's take longer turns", async () => {

@@ -9,8 +9,9 @@ const { ring, degree } = scheme;
 const kind = await openfheKind(scheme);
 
 const generator = new KeyPieces(new Key(new Preset("video")));
-const indices = [...Array(ring.keyPieces).keys()].filter((at) => ring.keyPlace(at)[0] === 0);
-const pieces = indices.map((index) => generator.piece(index));
+const pieces = Array.from({ length: ring.keyPieces }, (_, at) =>
+  ring.keyPlace(at)[0] === 0 ? generator.piece(at) : undefined,
+);
 
 const firstKey = (pieces) => kind.keys({ pieces }).next().value;
 
@@ -30,11 +31,11 @@ test("a key reaches the worker as residues", () => {
 
 test.each([
   ["a residue past its prime", (piece) => piece.slice().fill(255, -16), /residue/],
-  ["bytes missing", (piece) => piece.subarray(0, -1), /./],
-  ["bytes to spare", (piece) => Buffer.concat([piece, Buffer.alloc(8)]), /./],
-  ["another's place", () => pieces[0], /key piece/],
+  ["bytes missing", (piece) => piece.subarray(0, -1), /length|short|ends/],
+  ["bytes to spare", (piece) => Buffer.concat([piece, Buffer.alloc(8)]), /length|long|ends/],
+  ["another's place", () => pieces.findLast(Boolean), /not the one expected/],
 ])("a stored piece is parsed again, and refused for %s", (_, spoil, message) => {
-  expect(() => firstKey(pieces.with(1, spoil(pieces[1])))).toThrow(message);
+  expect(() => firstKey(pieces.with(0, spoil(pieces[0])))).toThrow(message);
 });
 
 test("any integers reach the worker as residues", () => {

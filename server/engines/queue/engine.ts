@@ -83,7 +83,8 @@ export class QueueEngine implements Engine {
   }
 
   hurry(task: Task): void {
-    for (const ticket of this.#tickets.get(task.keys) ?? []) if (ticket.task === task) ticket.ring();
+    for (const ticket of this.#tickets.get(task.keys) ?? [])
+      if (ticket.task === task) ticket.ring();
   }
 
   forget(keys: KeySet): void {
@@ -239,7 +240,9 @@ export class QueueEngine implements Engine {
   }
 
   #inBackground(work: Promise<unknown>): void {
-    const errand: Promise<unknown> = work.catch(this.#options.link.report).then(() => this.#errands.delete(errand));
+    const errand: Promise<unknown> = work
+      .catch(this.#options.link.report)
+      .then(() => this.#errands.delete(errand));
     this.#errands.add(errand);
   }
 }

@@ -37,9 +37,13 @@ async function inMidJob(url) {
   redis.disconnect();
 }
 
-test("a server without a queue does not load BullMQ", async () => {
+test("BullMQ is loaded only by a server with a queue", async () => {
+  const isLoaded = () =>
+    Object.keys(createRequire(import.meta.url).cache).some((path) => /bullmq/.test(path));
   await startServer();
-  expect(Object.keys(createRequire(import.meta.url).cache).join()).not.toMatch(/bullmq/);
+  expect(isLoaded()).toBe(false);
+  await expect(startServer({ queue: "nonsense" })).rejects.toThrow("Give the queue as");
+  expect(isLoaded()).toBe(true);
 });
 
 test("frames come back whole after a worker is killed and Valkey loses everything", async () => {
@@ -82,7 +86,9 @@ test("frames come back whole after a worker is killed and Valkey loses everythin
 test("a wrong password is reported but not logged, and the server is not ready", async () => {
   const valkey = await startValkey("another");
   onTestFinished(() => valkey.stop());
-  const { lines, readiness } = await startServer({ queue: valkey.url.replace("another", PASSWORD) });
+  const { lines, readiness } = await startServer({
+    queue: valkey.url.replace("another", PASSWORD),
+  });
   await expect.poll(() => lines.join(), LONG).toContain("WRONGPASS");
   expect(await readiness()).toBe(503);
   expect(lines.join()).not.toContain(PASSWORD);

@@ -18,9 +18,10 @@ await interrupted;
 // The program uses only the first key, but the Rust engine insists on all.
 const generator = new KeyPieces(new Key(new Preset(scheme.name)));
 const { ring } = scheme;
-const indices = [...Array(ring.keyPieces).keys()];
-const needed = indices.filter((index) => isNative || ring.keyPlace(index)[0] === 0);
-for (const key of kind.keys({ pieces: needed.map((index) => generator.piece(index)) })) {
+const pieces = Array.from({ length: ring.keyPieces }, (_, at) =>
+  isNative || ring.keyPlace(at)[0] === 0 ? generator.piece(at) : undefined,
+);
+for (const key of kind.keys({ pieces })) {
   await worker.call("key", { id: 0, ...key });
   if (!isNative) break;
 }
