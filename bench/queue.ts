@@ -10,14 +10,14 @@ import { FULL } from "./boot-lane.ts";
 import { picture } from "./pictures.ts";
 import { table, targets } from "./report.ts";
 import { COMMAND, serve } from "./served.ts";
-import { elapsedMs, median } from "./timing.ts";
+import { elapsedMs } from "./timing.ts";
 
 const ENGINE = ["--engine", "native"];
 const ONE_CORE = [...ENGINE, "--workers", "1"];
 /** No mask is made ahead, so a contender that waits its turn takes no time from the others. */
 const NO_BANK = ["--limit", "bankBytes=0"];
-const ROUNDS = 3;
-const FRAMES_A_CORE = 6;
+const ROUNDS = 2;
+const FRAMES_A_CORE = 10;
 
 type Undo = () => unknown;
 /** Streams this many ciphertexts of `identity`, checks them, and gives the time for each. */
@@ -45,12 +45,12 @@ export async function queue(): Promise<void> {
       for (const { run, cores, times } of rows) times.push(await run(FRAMES_A_CORE * cores));
     const after = await traffic(redis);
 
-    const [embedded, one, two] = rows.map(({ times }) => median(times));
+    const [embedded, one, two] = rows.map(({ times }) => mean(times));
     table(
       ["identity on native", "ms a ciphertext", "Least", "Most"],
       rows.map(({ label, times }) => [
         label,
-        median(times),
+        mean(times),
         Math.min(...times),
         Math.max(...times),
       ]),
@@ -68,6 +68,10 @@ export async function queue(): Promise<void> {
   } finally {
     for (const step of undo.toReversed()) await step();
   }
+}
+
+function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value) / values.length;
 }
 
 async function onQueue(url: string, workers: number, undo: Undo[]): Promise<Contender> {

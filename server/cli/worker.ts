@@ -23,7 +23,9 @@ export async function worker(options: WorkerOptions, signal: AbortSignal): Promi
   const running = await QueueWorker.start(queue, log, (scheme) =>
     startEngine(engine, scheme, workers, log),
   );
-  void running.joined.then(() => console.log(`Veilcast's ${engine} engine is on the queue`));
+  const announce = (): void => console.log(`Veilcast's ${engine} engine is on the queue`);
+  // A failure is in the log already.
+  running.joined.then(announce, () => {});
   await (signal.aborted || stopped);
   await running.close();
 }

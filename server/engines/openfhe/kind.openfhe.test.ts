@@ -31,7 +31,7 @@ test("a key reaches the worker as residues", () => {
 
 test.each([
   ["a residue past its prime", (piece) => piece.slice().fill(255, -16), /residue/],
-  ["bytes missing", (piece) => piece.subarray(0, -1), /length|short|ends/],
+  ["bytes missing", (piece) => piece.subarray(0, -1), /truncated/],
   ["bytes to spare", (piece) => Buffer.concat([piece, Buffer.alloc(8)]), /length|long|ends/],
   ["another's place", () => pieces.findLast(Boolean), /not the one expected/],
 ])("a stored piece is parsed again, and refused for %s", (_, spoil, message) => {

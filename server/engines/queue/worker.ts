@@ -83,10 +83,8 @@ export class QueueWorker {
     const presence = { id: randomUUID(), engine: name, lanes: concurrency };
     const beat = (): void => link.say(PRESENCE, presence);
     this.#timer = setInterval(beat, BEAT_MS);
-    this.joined = Promise.all(this.#takers.map((it) => it.waitUntilReady())).then(
-      beat,
-      link.report,
-    );
+    this.joined = Promise.all(this.#takers.map((taker) => taker.waitUntilReady())).then(beat);
+    this.joined.catch(link.report);
   }
 
   /** Finishes the jobs that it has, unless there is no Valkey to give them to. */
