@@ -7,6 +7,7 @@ import { conference } from "./conference.ts";
 import { files } from "./files.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
+import { memory } from "./memory.ts";
 import { page } from "./page.ts";
 import { paper } from "./paper.ts";
 import { queue } from "./queue.ts";
@@ -23,6 +24,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   boot,
   queue,
   realtime,
+  memory,
   page,
   conference,
   soak,
