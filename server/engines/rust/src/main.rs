@@ -13,8 +13,21 @@ const USAGE: &str = "usage: veilcast-engine native | gpu | paths | adapter";
 fn main() {
     // A thread that ended alone would leave its call unanswered.
     std::panic::set_hook(Box::new(|panic| fail(&anyhow!("{panic}"))));
+    #[cfg(unix)]
+    std::thread::spawn(die_with_parent);
     let args: Vec<_> = std::env::args().skip(1).collect();
     run(&args.iter().map(String::as_str).collect::<Vec<_>>()).unwrap_or_else(|error| fail(&error));
+}
+
+/// The end of its input tells a worker the same, but not one that is stuck in a call.
+#[cfg(unix)]
+fn die_with_parent() {
+    use std::os::unix::process::parent_id;
+    let parent = parent_id();
+    while parent_id() == parent {
+        std::thread::sleep(std::time::Duration::from_secs(1));
+    }
+    std::process::exit(1);
 }
 
 fn run(args: &[&str]) -> Result<()> {
