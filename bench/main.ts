@@ -11,6 +11,7 @@ import { live } from "./live.ts";
 import { memory } from "./memory.ts";
 import { page } from "./page.ts";
 import { paper } from "./paper.ts";
+import { queue } from "./queue.ts";
 import { realtime } from "./realtime.ts";
 import { rtl } from "./rtl.ts";
 import { soak } from "./soak.ts";
@@ -22,6 +23,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   live,
   files,
   boot,
+  queue,
   realtime,
   memory,
   page,
