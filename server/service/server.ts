@@ -74,6 +74,8 @@ export async function createServer(options: ServerOptions = {}): Promise<Fastify
     requestTimeout: REQUEST_TIMEOUT_MS,
     connectionTimeout: REQUEST_TIMEOUT_MS,
     forceCloseConnections: true,
+    // It also limits the hook that drains, which has a limit of its own.
+    pluginTimeout: 0,
   });
   app.server.maxConnections = limits.connections + OTHER_CONNECTIONS;
   const catalogue = await Catalogue.of(pipelines);
