@@ -5,11 +5,13 @@ import { boot } from "./boot.ts";
 import { client } from "./client.ts";
 import { conference } from "./conference.ts";
 import { files } from "./files.ts";
+import { fuzz } from "./fuzz.ts";
 import { gpu } from "./gpu.ts";
 import { live } from "./live.ts";
 import { memory } from "./memory.ts";
 import { page } from "./page.ts";
 import { paper } from "./paper.ts";
+import { queue } from "./queue.ts";
 import { realtime } from "./realtime.ts";
 import { rtl } from "./rtl.ts";
 import { soak } from "./soak.ts";
@@ -21,6 +23,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   live,
   files,
   boot,
+  queue,
   realtime,
   memory,
   page,
@@ -29,6 +32,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   accuracy: () => accuracy("openfhe"),
   "accuracy-native": () => accuracy("native"),
   rtl,
+  fuzz,
 };
 
 const asked = process.argv.slice(2);
