@@ -83,7 +83,7 @@ test("the mask's own program gives what its definition does", async () => {
 
 test("the server lists what it offers", async () => {
   const listed = await listPipelines(url);
-  expect(listed.map(({ name }) => name)).toEqual(names);
+  expect(listed.map(({ name }) => name)).toEqual([...names, "mosaic", "conference"]);
   expect(listed[0]).toMatchObject({
     description: expect.stringContaining("exactly"),
     inputs: 1,

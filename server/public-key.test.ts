@@ -88,5 +88,5 @@ test("a public key that has been through bytes encrypts for its owner alone", as
   expect(once).not.toEqual(again);
   expect(await stranger.decrypt(once)).not.toEqual(data);
   for (const bad of [bytes.subarray(0, -1), once])
-    await expect(PublicKey.fromBytes(bad)).rejects.toMatchObject({ code: "bad-message" });
+    await expect(PublicKey.fromBytes(bad)).rejects.toMatchObject({ code: "bad-key" });
 });

@@ -54,6 +54,7 @@ impl Series {
         self.skip(1)
     }
 
+    #[cfg(feature = "alloc")]
     pub(super) fn replace_error_seed(&mut self, error_seed: &Seed) {
         self.error_seed = SecretSeed::new(error_seed);
     }
