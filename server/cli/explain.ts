@@ -1,5 +1,6 @@
 import { VeilcastError } from "../../web/sdk/errors.ts";
 import type { Shape } from "../../web/sdk/protocol/limits.ts";
+import { Terms } from "../../web/sdk/session/terms.ts";
 import type { Info, Lane } from "../../web/sdk/types.ts";
 import { MISS_CHANCE } from "../planner/analysis/widths.ts";
 import { explain as costsOf, type Explanation } from "../planner/explain.ts";
@@ -52,7 +53,7 @@ async function accountOf(options: ExplainOptions): Promise<Account> {
   const frame = { ...size, channels };
   const job = { pipeline, ...frame, batch, lane, clientAided: true };
   const plan = catalogue.plan(job);
-  const { inputs, result } = outlineOf(job, plan.manifest);
+  const { inputs, result } = outlineOf(new Terms("job", job, plan.manifest));
   const { form, width, height } = result;
   return {
     pipeline,

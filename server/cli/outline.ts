@@ -1,10 +1,9 @@
 import { endpoint } from "../../web/sdk/address.ts";
 import { VeilcastError } from "../../web/sdk/errors.ts";
-import { encodeControl } from "../../web/sdk/protocol/control.ts";
 import type { Shape } from "../../web/sdk/protocol/limits.ts";
-import type { Manifest } from "../../web/sdk/protocol/manifest.ts";
+import { ask } from "../../web/sdk/session/asking.ts";
 import { Link } from "../../web/sdk/session/link.ts";
-import { Terms } from "../../web/sdk/session/terms.ts";
+import type { Terms } from "../../web/sdk/session/terms.ts";
 import type { Job } from "../../web/sdk/types.ts";
 import { loadWasm } from "../../web/sdk/wasm.ts";
 import type { ResultFormat } from "./media/types.ts";
@@ -29,18 +28,15 @@ export async function askOutline(
   signal.addEventListener("abort", close);
   try {
     await link.opened;
-    link.send(encodeControl({ type: "job", ...job }));
-    const answer = await link.expect("accepted", "refused");
-    if (answer.type === "refused") throw new VeilcastError(answer.code, answer.message);
-    return outlineOf(job, answer.manifest);
+    return outlineOf((await ask(link, { type: "job", ...job })).terms);
   } finally {
     signal.removeEventListener("abort", close);
     close();
   }
 }
 
-export function outlineOf(job: Job & Shape, manifest: Manifest): Outline {
-  const { inputs, tiling, result, errorBound } = manifest;
+export function outlineOf(terms: Terms): Outline {
+  const { inputs, tiling, result, errorBound } = terms.manifest;
   const { x, y, step } = result.form === "numbers" ? tiling.area : result.view;
   // A result's pixel lies at the middle of the window that it was computed from.
   const cells = {
@@ -48,5 +44,5 @@ export function outlineOf(job: Job & Shape, manifest: Manifest): Outline {
     y: y + Math.floor((tiling.window.height - step + 1) / 2),
     step,
   };
-  return { inputs, result: { ...new Terms("job", job, manifest).result, errorBound, cells } };
+  return { inputs, result: { ...terms.result, errorBound, cells } };
 }

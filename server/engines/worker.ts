@@ -1,5 +1,4 @@
-import type { Program } from "../planner/program.ts";
-import { bytesOf } from "../scheme.ts";
+import { type Program, packable } from "../planner/program.ts";
 import type { KeySet, Outcome, Task } from "./engine.ts";
 import type { Made, Place } from "./keeper.ts";
 import type { WorkerKind } from "./worker-kind.ts";
@@ -162,11 +161,7 @@ export class Worker {
             PROGRAM_OVERHEAD,
           );
     return this.#hold("program", program, size, async (id) => {
-      const operations = program.operations.map((operation) =>
-        operation.op === "constant"
-          ? { ...operation, values: bytesOf(operation.values) }
-          : operation,
-      );
+      const operations = program.operations.map(packable);
       await this.process.call("program", { id, operations });
     });
   }

@@ -1,3 +1,5 @@
+import { bytesOf } from "../scheme.ts";
+
 /**
  * What an engine runs: a flat list of operations on ciphertexts and plaintexts. Operation i
  * defines register i. Values are raw: scales exist only in the planner, and a plaintext is the
@@ -40,4 +42,11 @@ export type Action =
 /** A program's time in proportion to others', which its key switches decide. */
 export function effortOf({ operations }: Program): number {
   return operations.reduce((sum, operation) => sum + ("key" in operation ? operation.limbs : 0), 0);
+}
+
+/** An operation as MessagePack can carry it, with a constant's values as bytes. */
+export function packable(operation: Operation): object {
+  return operation.op === "constant"
+    ? { ...operation, values: bytesOf(operation.values) }
+    : operation;
 }

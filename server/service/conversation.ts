@@ -30,8 +30,8 @@ export interface Services {
   catalogue: Catalogue;
   keyStore: KeyStore;
   streams: Directory;
-  /** For masks made ahead, if any are to be. */
-  banks: Budget | undefined;
+  /** For masks made ahead. */
+  banks: Budget;
   held: Budget;
   metrics: Metrics;
 }
@@ -106,7 +106,7 @@ export class Conversation {
     this.role = control.type;
     if (control.type === "watch") this.#watch = control;
     else if (control.type === "job") await this.#orRefuse(() => this.#process(control));
-    else await this.#orRefuse(() => this.#publish(control));
+    else await this.#publish(control);
   }
 
   async #process(order: Control<"job">): Promise<void> {
@@ -118,16 +118,14 @@ export class Conversation {
     await this.#run(plan, (runner, { intake }) => jobDesk(runner, intake, this.#outbox));
   }
 
-  #publicKey(publicKey: Uint8Array): Promise<void> {
+  async #publicKey(publicKey: Uint8Array): Promise<void> {
     const order = this.#watch;
     if (!order) throw outOfOrder("A public key");
     this.#watch = undefined;
-    return this.#orRefuse(async () => {
-      const joined = this.#services.streams.watch(order, publicKey, this.#outlet.signal);
-      void this.#outbox.credit({ type: "waiting" });
-      const { plan, watcher } = await joined;
-      await this.#run(plan, (runner) => watchDesk(runner, watcher, this.#outbox));
-    });
+    const joined = this.#services.streams.watch(order, publicKey, this.#outlet.signal);
+    void this.#outbox.credit({ type: "waiting" });
+    const { plan, watcher } = await joined;
+    await this.#run(plan, (runner) => watchDesk(runner, watcher, this.#outbox));
   }
 
   async #publish(order: Control<"publish">): Promise<void> {
@@ -182,12 +180,12 @@ export class Conversation {
     }
   }
 
+  /** Only a job gets another try. A stream's party that is refused must not keep its place. */
   async #orRefuse(start: () => Promise<void>): Promise<void> {
     try {
       await start();
     } catch (error) {
-      // A stream's party gets no second try on this connection, so it must not keep its place.
-      if (!(error instanceof VeilcastError) || this.role !== "job") throw error;
+      if (!(error instanceof VeilcastError)) throw error;
       await this.#outbox.say({ type: "refused", code: error.code, message: error.message });
     }
   }

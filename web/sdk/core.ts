@@ -2,6 +2,7 @@ import { Key, KeyPieces, Preset, PublicCipher } from "#wasm";
 import { fingerprintOf } from "./credentials.ts";
 import { parsing, VeilcastError } from "./errors.ts";
 import { isBytes, MAX_MESSAGE_BYTES, MAX_SEALED_SAMPLES } from "./protocol/limits.ts";
+import { restoreKey } from "./stored-key.ts";
 import { loadWasm } from "./wasm.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -11,7 +12,7 @@ export { type ErrorCode, VeilcastError } from "./errors.ts";
 export class SecretKey {
   readonly #key: Key;
   /** A copy to encrypt and decrypt with, which makes it 600 KB larger. */
-  readonly #working = new Workspace(() => copyOf(this.#key));
+  readonly #working = new Workspace(() => restoreKey(this.#key.store()));
 
   private constructor(key: Key) {
     this.#key = key;
@@ -27,11 +28,9 @@ export class SecretKey {
     const copy = new Uint8Array(checked(bytes, MAX_MESSAGE_BYTES));
     await loadWasm();
     try {
-      return new SecretKey(Key.restore(new Preset("video"), copy));
+      return new SecretKey(restoreKey(copy));
     } catch (error) {
       throw VeilcastError.from(error, "bad-key", "This is not a usable secret key");
-    } finally {
-      copy.fill(0);
     }
   }
 
@@ -115,16 +114,6 @@ export class EvaluationKeys {
 
   get byteLength(): number {
     return this.pieces.reduce((sum, { length }) => sum + length, 0);
-  }
-}
-
-function copyOf(key: Key): Key {
-  const [preset, stored] = [new Preset("video"), key.store()];
-  try {
-    return Key.restore(preset, stored);
-  } finally {
-    stored.fill(0);
-    preset.free();
   }
 }
 

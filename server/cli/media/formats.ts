@@ -31,7 +31,7 @@ const FORMATS = new Map<string, OutputFormat>([
 ]);
 
 export const outputFormats = [...FORMATS.keys()];
-export const extensions = outputFormats.map((name) => `.${name}`);
+const extensions = outputFormats.map((name) => `.${name}`);
 
 /** In lower case, without its dot. */
 export function extensionOf(path: string): string {

@@ -1,7 +1,7 @@
 /** What servers and workers say to each other. */
 import { decode, encode } from "@msgpack/msgpack";
-import type { Operation, Program } from "../../planner/program.ts";
-import { aligned, bytesOf, type PresetName } from "../../scheme.ts";
+import { type Operation, type Program, packable } from "../../planner/program.ts";
+import { aligned, type PresetName } from "../../scheme.ts";
 import { Urgency } from "../engine.ts";
 import type { Bundle } from "./store.ts";
 
@@ -57,11 +57,7 @@ export function queueName(engine: string, urgency: Urgency): string {
 }
 
 export function programParts({ operations }: Program): Uint8Array[] {
-  return operations.map((operation) =>
-    encode(
-      operation.op === "constant" ? { ...operation, values: bytesOf(operation.values) } : operation,
-    ),
-  );
+  return operations.map((operation) => encode(packable(operation)));
 }
 
 export function programFrom(parts: readonly Uint8Array[]): Program {

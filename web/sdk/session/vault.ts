@@ -1,5 +1,5 @@
 import { Key, Preset } from "#wasm";
-import { parsing } from "../errors.ts";
+import { restoreKey } from "../stored-key.ts";
 
 /** A session's secret key, under each preset in use. It outlasts the session's connections. */
 export class Vault {
@@ -10,17 +10,11 @@ export class Vault {
   /** Wipes `stored`. With none, the key is new. */
   constructor(stored?: Uint8Array) {
     this.lasts = stored !== undefined;
-    const preset = new Preset("video");
-    this.#keys.set("video", stored ? restore(preset, stored) : new Key(preset));
+    this.#keys.set("video", stored ? restoreKey(stored) : new Key(new Preset("video")));
   }
 
   key(name = "video"): Key {
-    const key =
-      this.#keys.get(name) ??
-      restore(
-        parsing(`The preset "${name}"`, () => new Preset(name)),
-        (this.#keys.get("video") as Key).store(),
-      );
+    const key = this.#keys.get(name) ?? restoreKey((this.#keys.get("video") as Key).store(), name);
     this.#keys.set(name, key);
     return key;
   }
@@ -28,13 +22,5 @@ export class Vault {
   wipe(): void {
     for (const key of this.#keys.values()) key.free();
     this.#keys.clear();
-  }
-}
-
-function restore(preset: Preset, stored: Uint8Array): Key {
-  try {
-    return Key.restore(preset, stored);
-  } finally {
-    stored.fill(0);
   }
 }

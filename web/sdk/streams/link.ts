@@ -1,11 +1,11 @@
 /** A link to a stream. All that matters lies in its fragment, which a browser never sends. */
 import * as v from "valibot";
-import { Key, Preset } from "#wasm";
 import { endpoint } from "../address.ts";
 import { SecretKey } from "../core.ts";
 import { fingerprintOf, grantOf, ticketOf } from "../credentials.ts";
 import { VeilcastError } from "../errors.ts";
 import { Credential, Name } from "../protocol/fields.ts";
+import { restoreKey } from "../stored-key.ts";
 
 export interface StreamLink {
   server: string;
@@ -40,10 +40,9 @@ export function linkTo(server: string | URL, stream: string, key: SecretKey): st
     throw new VeilcastError("bad-argument", "A stream's owner needs a SecretKey.");
   if (typeof stream !== "string" || !/^\P{Cc}{1,100}$/u.test(stream))
     throw new VeilcastError("bad-argument", "A stream's name has 1 to 100 printable characters.");
-  const [page, stored] = [pageOf(server), key.toBytes()];
-  const own = Key.restore(new Preset("video"), stored);
+  const page = pageOf(server);
+  const own = restoreKey(key.toBytes());
   const camera = `${grantOf(ticketOf(own, stream, new URL(page).hostname))}.${fingerprintOf(own.publicKey())}`;
-  stored.fill(0);
   own.free();
   return `${page}#${new URLSearchParams({ camera, stream })}`;
 }
